@@ -1,0 +1,101 @@
+"""The solver to use: Cholesky with refinement where that loses nothing, and the SVD otherwise."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.linalg import lapack
+
+from ridgecheck.arrays import Array
+from ridgecheck.reference.centring import Centred, Fit
+from ridgecheck.reference.inputs import as_matrix, as_penalty
+from ridgecheck.reference.solvers import solve_by_svd
+
+# Cholesky leaves a relative error near c = eps * condition, and each refinement multiplies it by
+# c again. Up to the i-th of these condition numbers, i refinements bring it down to rounding.
+CONDITION_LIMITS = (16.0, 1e7, 1e10)
+
+
+class Factorised(NamedTuple):
+    solve: Callable[[Array], Array]
+    refinements: int
+
+
+def fit(
+    X: ArrayLike,
+    y: ArrayLike,
+    lam: float,
+    *,
+    intercept: bool = False,
+    sample_weight: ArrayLike | None = None,
+) -> Fit:
+    """Minimise sum w (y - b0 - x·b)² + lam |b|². At lam = 0, the shortest minimiser."""
+    data = Centred(X, y, intercept, sample_weight)
+    return data.fit(solve(data, as_penalty(lam)))
+
+
+def predict(
+    X: ArrayLike,
+    y: ArrayLike,
+    lam: float,
+    X_new: ArrayLike,
+    *,
+    intercept: bool = False,
+    sample_weight: ArrayLike | None = None,
+) -> Array:
+    """The fit's predictions at the rows of X_new, which are centred with the training means."""
+    data = Centred(X, y, intercept, sample_weight)
+    rows = as_matrix(X_new, "X_new", data.X.shape[1])
+    return data.like_y(data.predict(solve(data, as_penalty(lam)), rows))
+
+
+def solve(data: Centred, lam: float) -> Array:
+    n, p = data.design.shape
+    refined = _refined_primal if p <= n else _refined_dual
+    coef = refined(data, lam) if lam > 0 else None
+    return solve_by_svd(data, lam) if coef is None else coef
+
+
+def _refined_primal(data: Centred, lam: float) -> Array | None:
+    design, targets = data.design, data.targets
+    system = _factorise(design.T @ design, lam)
+    if system is None:
+        return None
+    coef = system.solve(design.T @ targets)
+    for _ in range(system.refinements):
+        coef += system.solve(design.T @ (targets - design @ coef) - lam * coef)
+    return coef
+
+
+def _refined_dual(data: Centred, lam: float) -> Array | None:
+    design, targets = data.design, data.targets
+    gram = design @ design.T
+    if data.intercept:
+        # t has no part along centring's null direction, so filling it in changes only the
+        # condition number.
+        gram += np.outer(data.constant * gram.diagonal().mean(), data.constant)
+    system = _factorise(gram, lam)
+    if system is None:
+        return None
+    alpha = system.solve(targets)
+    coef: Array = design.T @ alpha
+    for _ in range(system.refinements):
+        step = system.solve(targets - design @ coef - lam * alpha)
+        alpha += step
+        coef += design.T @ step
+    return coef
+
+
+def _factorise(gram: Array, lam: float) -> Factorised | None:
+    """Cholesky of gram + lam I, or None if refinement could not repair it. Overwrites gram."""
+    gram.flat[:: len(gram) + 1] += lam
+    size = lapack.dlange("1", gram.T)
+    factor, failed = lapack.dpotrf(gram.T, lower=True, overwrite_a=True, clean=False)
+    if failed:
+        return None
+    reciprocal_condition, _ = lapack.dpocon(factor, size, uplo="L")
+    for refinements, limit in enumerate(CONDITION_LIMITS):
+        if reciprocal_condition * limit >= 1:
+            return Factorised(lambda side: lapack.dpotrs(factor, side, lower=True)[0], refinements)
+    return None

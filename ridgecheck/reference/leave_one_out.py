@@ -1,0 +1,107 @@
+"""Leave-one-out residuals: y_i minus the prediction of the fit without row i."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ridgecheck.arrays import Array
+from ridgecheck.reference.centring import Centred
+from ridgecheck.reference.fitting import predict
+from ridgecheck.reference.hat import leverages
+from ridgecheck.reference.inputs import as_penalties, as_positive_penalty
+from ridgecheck.reference.paths import solve_path
+from ridgecheck.reference.residuals import residual_path
+
+
+def loo_path(
+    X: ArrayLike,
+    y: ArrayLike,
+    lams: ArrayLike,
+    *,
+    intercept: bool = False,
+    sample_weight: ArrayLike | None = None,
+) -> Array:
+    """The residuals at each penalty, from one decomposition: shape (len(lams), n[, k])."""
+    data, penalties = Centred(X, y, intercept, sample_weight), as_penalties(lams)
+    held_out = weighted_loo_path(data, penalties)
+    if sample_weight is not None:
+        held_out /= data.root_weights[:, None]
+    if data.kept.all():
+        return data.like_y(held_out)
+    # A row of zero weight is already left out of the fit.
+    dropped = ~data.kept
+    residuals = np.empty((len(penalties), len(data.X), held_out.shape[2]))
+    residuals[:, data.kept] = held_out
+    predictions = data.predict(solve_path(data, penalties), data.X[dropped])
+    residuals[:, dropped] = data.y.reshape(len(data.X), -1)[dropped] - predictions
+    return data.like_y(residuals)
+
+
+def loo(
+    X: ArrayLike,
+    y: ArrayLike,
+    lam: float,
+    *,
+    intercept: bool = False,
+    sample_weight: ArrayLike | None = None,
+) -> Array:
+    """The residuals at one penalty, in the form that does not cancel."""
+    lams = [as_positive_penalty(lam)]
+    residuals: Array = loo_path(X, y, lams, intercept=intercept, sample_weight=sample_weight)[0]
+    return residuals
+
+
+def loo_shortcut(
+    X: ArrayLike,
+    y: ArrayLike,
+    lam: float,
+    *,
+    intercept: bool = False,
+    sample_weight: ArrayLike | None = None,
+) -> Array:
+    """The textbook e_i/(1 - h_ii). Both parts cancel as h_ii nears 1; `loo` avoids that."""
+    data, lam = Centred(X, y, intercept, sample_weight), as_positive_penalty(lam)
+    require_a_row_to_spare(data)
+    errors = data.y - predict(X, y, lam, X, intercept=intercept, sample_weight=sample_weight)
+    slack = 1 - leverages(X, lam, intercept=intercept, sample_weight=sample_weight)
+    if slack.min() <= 0:
+        raise np.linalg.LinAlgError(f"a leverage rounds to 1 at lam = {lam:g}; use loo")
+    residuals: Array = (errors.T / slack).T
+    return residuals
+
+
+def loo_refits(
+    X: ArrayLike,
+    y: ArrayLike,
+    lam: float,
+    *,
+    intercept: bool = False,
+    sample_weight: ArrayLike | None = None,
+) -> Array:
+    """The definition: n fits, each without one row. It also allows lam = 0."""
+    data = Centred(X, y, intercept, sample_weight)
+    require_a_row_to_spare(data)
+    residuals = data.y.copy()
+    for row in range(len(data.X)):
+        weights = data.weights.copy()
+        weights[row] = 0
+        if weights.any():  # A fit to no rows predicts 0.
+            residuals[row] -= predict(
+                data.X, data.y, lam, data.X[[row]], intercept=intercept, sample_weight=weights
+            )[0]
+    return residuals
+
+
+def weighted_loo_path(data: Centred, lams: Array) -> Array:
+    """r/m: sqrt(w) times the residuals, at the rows of positive weight."""
+    require_a_row_to_spare(data)
+    values, slack = residual_path(data, lams)
+    values /= slack[:, :, None]
+    return values
+
+
+def require_a_row_to_spare(data: Centred) -> None:
+    if data.intercept and len(data.root_weights) == 1:
+        raise ValueError(
+            "leaving out the only row of positive weight leaves the intercept undefined; "
+            "give at least two rows, or pass intercept=False"
+        )
