@@ -1,8 +1,19 @@
-"""The array type used throughout."""
+"""The array type used throughout, and norms that cannot overflow."""
 
 from typing import Any, TypeAlias
 
+import numpy as np
 from numpy.typing import NDArray
 
 # Inputs come as float64, float32 or integers, so the element type is left open.
 Array: TypeAlias = NDArray[Any]
+
+
+def norms(values: Array, axis: int) -> Array:
+    """Euclidean norms along an axis."""
+    return np.asarray(np.hypot.reduce(values, axis=axis, initial=0.0))
+
+
+def norm(values: Array) -> float:
+    """The Euclidean norm of a vector, or the Frobenius norm of a matrix."""
+    return float(np.hypot.reduce(values, axis=None, initial=0.0))

@@ -1,0 +1,84 @@
+"""Which objective a candidate solves, and what its penalty means."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+
+from ridgecheck.arrays import Array
+from ridgecheck.errors import NoVerdict
+from ridgecheck.problems.problem import Problem
+
+Intercept: TypeAlias = Literal["none", "free", "penalized"]
+Standardize: TypeAlias = Literal["population", "sample", "rms"]
+Penalty: TypeAlias = Literal["sum", "mean", "squared"] | Callable[[Any, Array, Array, Array], Any]
+
+UNDEFINED_PENALTY = "the declared penalty is undefined for the data"
+
+
+@dataclass(frozen=True)
+class Convention:
+    intercept: Intercept = "none"
+    penalty: Penalty = "sum"
+    standardize: Standardize | None = None
+
+    def canonical_lam(self, lam: Any, X: Array, y: Array, weights: Array) -> Any:
+        """The canonical penalty that the candidate's own `lam` stands for, on one target."""
+        if self.penalty == "sum":
+            return lam
+        if self.penalty == "mean":
+            return lam * float(weights.sum())
+        if self.penalty == "squared":
+            return lam * lam
+        with np.errstate(all="ignore"):
+            try:
+                canonical = np.asarray(self.penalty(lam, X, y, weights), dtype=float)
+                counted = y[weights > 0]
+                if np.ptp(counted) <= 2.0**-40 * np.abs(counted).max():
+                    # The spread of a constant y is rounding noise; nothing may depend on it.
+                    nudged = y * (1 + 2.0**-30 * np.linspace(-1, 1, len(y)))
+                    if not np.allclose(self.penalty(lam, X, nudged, weights), canonical, 1e-3, 0):
+                        raise NoVerdict(UNDEFINED_PENALTY)
+            except ArithmeticError:
+                raise NoVerdict(UNDEFINED_PENALTY) from None
+        if not np.all(np.isfinite(canonical) & ((canonical > 0) | (np.asarray(lam) == 0))):
+            raise NoVerdict(UNDEFINED_PENALTY)
+        return canonical if canonical.ndim else float(canonical)
+
+    def restate(self, problem: Problem) -> Problem:
+        """Turn a problem's canonical penalties into the candidate's own.
+
+        This only aims the penalties, by taking the convention for a power law. Verdicts rest on
+        `canonical_lam`, so any other convention is still judged correctly.
+        """
+        name = "lams" if problem.lams is not None else "lam"
+        own = getattr(problem, name)
+        if own is None:
+            return problem
+        if self.penalty != "sum":
+            X, y = problem.X.astype(float), problem.y.astype(float).reshape(len(problem.y), -1)
+            one, four = (self.canonical_lam(lam, X, y[:, 0], problem.weights) for lam in (1.0, 4.0))
+            with np.errstate(all="ignore"):
+                own = (np.asarray(own) / one) ** (np.log(4) / np.log(np.float64(four) / one))
+        if problem.X.dtype == np.float32:
+            with np.errstate(over="ignore"):
+                own = np.asarray(own, dtype=np.float32).astype(float)
+        return problem.but(**{name: own if np.ndim(own) else float(own)})
+
+    def declaration(self) -> dict[str, str]:
+        """The Candidate fields that declare this convention, as source text."""
+        fields = {"intercept": f'"{self.intercept}"'}
+        if self.penalty != "sum":
+            named = isinstance(self.penalty, str)
+            fields["penalty"] = f'"{self.penalty}"' if named else str(self.penalty)
+        if self.standardize:
+            fields["standardize"] = f'"{self.standardize}"'
+        return fields
+
+    def __str__(self) -> str:
+        intercept = {"none": "no", "free": "a free", "penalized": "a penalised"}[self.intercept]
+        named = {"sum": "lam", "mean": "sum(w) * lam", "squared": "lam^2"}
+        penalty = named.get(str(self.penalty), str(self.penalty).partition(": ")[2] or "f(lam)")
+        columns = f", columns standardised ({self.standardize})" if self.standardize else ""
+        return f"RSS + {penalty} * |b|^2, with {intercept} intercept{columns}"

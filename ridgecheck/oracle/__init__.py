@@ -1,0 +1,23 @@
+"""Ridge regression solved from its definitions in ball arithmetic, then correctly rounded.
+
+`ridgecheck.oracle.slow` holds the same definitions in mpmath, as an independent witness.
+"""
+
+from ridgecheck.oracle.budgets import Budget, budget
+from ridgecheck.oracle.fits import Solution, dual, fit, kernel, predict, tikhonov
+from ridgecheck.oracle.validation import cv, df, gcv, loo
+
+__all__ = [
+    "Budget",
+    "Solution",
+    "budget",
+    "cv",
+    "df",
+    "dual",
+    "fit",
+    "gcv",
+    "kernel",
+    "loo",
+    "predict",
+    "tikhonov",
+]

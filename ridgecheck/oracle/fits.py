@@ -1,0 +1,121 @@
+"""Exact coefficients, predictions and dual weights."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ridgecheck.arrays import Array
+from ridgecheck.oracle.balls import Balls, exact, proven, solve
+from ridgecheck.oracle.objective import Objective
+
+
+class Solution(NamedTuple):
+    coef: Array
+    intercept: Any  # a float, or one per target
+    residuals: Array
+
+
+def fit(
+    X: ArrayLike,
+    y: ArrayLike,
+    lam: float,
+    *,
+    intercept: bool = False,
+    sample_weight: ArrayLike | None = None,
+) -> Solution:
+    """The minimiser of the ridge objective; at lam = 0, the shortest one."""
+    objective, lam = Objective.of(X, y, intercept, sample_weight), checked_penalty(lam)
+
+    def compute() -> list[Balls]:
+        theta = objective.minimiser(lam)
+        return [theta, objective.residuals(theta)]
+
+    return solution(objective, *proven(compute))
+
+
+def predict(
+    X: ArrayLike,
+    y: ArrayLike,
+    lam: float,
+    X_new: ArrayLike,
+    *,
+    intercept: bool = False,
+    sample_weight: ArrayLike | None = None,
+) -> Array:
+    """The fitted function at new rows."""
+    objective, lam = Objective.of(X, y, intercept, sample_weight), checked_penalty(lam)
+    rows = objective.design(np.asarray(X_new, dtype=float))
+    (values,) = proven(lambda: [exact(rows) * objective.minimiser(lam)])
+    return like_targets(values, objective.y)
+
+
+def dual(
+    X: ArrayLike,
+    y: ArrayLike,
+    lam: float,
+    *,
+    intercept: bool = False,
+    sample_weight: ArrayLike | None = None,
+) -> Array:
+    """The multiplier of each row: its weighted residual over lam."""
+    objective, lam = Objective.of(X, y, intercept, sample_weight), checked_penalty(lam)
+
+    def compute() -> list[Balls]:
+        rows = objective.weighted(objective.design(objective.X))
+        targets = objective.weighted(objective.y.reshape(len(objective.y), -1))
+        return [(targets - rows * objective.minimiser(lam)) / lam]
+
+    return like_targets(proven(compute)[0], objective.y)
+
+
+def kernel(
+    K: ArrayLike, y: ArrayLike, lam: float, *, sample_weight: ArrayLike | None = None
+) -> Array:
+    """The alpha with lam alpha = w (y - K alpha)."""
+    objective, lam = Objective.of(K, y, False, sample_weight), checked_penalty(lam)
+    targets = objective.y.reshape(len(objective.y), -1)
+
+    def compute() -> list[Balls]:
+        system = objective.penalized(objective.weighted(objective.X), lam)
+        return [solve(system, objective.weighted(targets))]
+
+    return like_targets(proven(compute)[0], objective.y)
+
+
+def tikhonov(
+    X: ArrayLike,
+    y: ArrayLike,
+    Gamma: ArrayLike,
+    *,
+    intercept: bool = False,
+    sample_weight: ArrayLike | None = None,
+) -> Solution:
+    """The minimiser under the penalty |Gamma b|^2; ArithmeticError if it is not unique."""
+    objective = Objective.of(X, y, intercept, sample_weight)
+    penalty_rows = np.pad(np.asarray(Gamma, dtype=float), [(0, 0), (0, int(intercept))])
+
+    def compute() -> list[Balls]:
+        curvature, slope = objective.curvature_and_slope()
+        penalty = exact(penalty_rows)
+        theta = solve(curvature + penalty.transpose() * penalty, slope)
+        return [theta, objective.residuals(theta)]
+
+    return solution(objective, *proven(compute))
+
+
+def checked_penalty(lam: float) -> float:
+    if not 0 <= lam < np.inf:
+        raise ValueError(f"lam must be finite and at least 0; got {lam}.")
+    return float(lam)
+
+
+def like_targets(values: Array, y: Array) -> Array:
+    """One column per target, or a vector if y is one."""
+    return values if y.ndim == 2 else values[:, 0]
+
+
+def solution(objective: Objective, theta: Array, residuals: Array) -> Solution:
+    theta, p = like_targets(theta, objective.y), objective.X.shape[1]
+    intercept = theta[p] if objective.intercept else np.zeros_like(theta[0])[()]
+    return Solution(theta[:p], intercept, like_targets(residuals, objective.y))

@@ -1,0 +1,106 @@
+"""The weighted least-squares objective and its stationary point, in ball arithmetic."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import flint
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ridgecheck.arrays import Array
+from ridgecheck.oracle.balls import Ball, Balls, exact, matrix, scale_rows, solve
+
+
+@dataclass(frozen=True)
+class Objective:
+    """sum_i w_i (y_i - row_i @ theta)^2, where theta is the slopes, then any free intercept."""
+
+    X: Array
+    y: Array
+    weights: Array | None
+    intercept: bool
+
+    @classmethod
+    def of(cls, X: ArrayLike, y: ArrayLike, intercept: bool, weights: ArrayLike | None) -> Self:
+        X, y = np.asarray(X, dtype=float), np.asarray(y, dtype=float)
+        if X.ndim != 2 or not X.size or y.ndim not in (1, 2) or len(y) != len(X):
+            raise ValueError(f"X must be (n, p) and y (n,) or (n, k); got {X.shape}, {y.shape}.")
+        if not (np.isfinite(X).all() and np.isfinite(y).all()):
+            raise ValueError("X or y holds NaN or infinity. Remove or fill those entries.")
+        if weights is None:
+            return cls(X, y, None, intercept)
+        weights = np.asarray(weights, dtype=float)
+        if weights.shape != (len(X),) or not (weights.min() >= 0 and 0 < weights.max() < np.inf):
+            raise ValueError("sample_weight needs one finite value >= 0 per row, not all zero.")
+        return cls(X, y, weights, intercept)
+
+    def only(self, rows: Array) -> "Objective":
+        weights = None if self.weights is None else self.weights[rows]
+        return Objective(self.X[rows], self.y[rows], weights, self.intercept)
+
+    def design(self, X: Array) -> Array:
+        """The rows that multiply theta."""
+        return np.concatenate([X, np.ones((len(X), 1))], axis=1) if self.intercept else X
+
+    def weighted(self, values: Array) -> Balls:
+        return exact(values) if self.weights is None else scale_rows(values, self.weights)
+
+    def curvature_and_slope(self) -> tuple[Balls, Balls]:
+        """Half the Hessian, and half the downhill gradient at theta = 0."""
+        design = self.design(self.X)
+        transposed = self.weighted(design).transpose()
+        return transposed * exact(design), transposed * exact(self.y)
+
+    def penalized(self, curvature: Balls, lam: float | Ball) -> Balls:
+        curvature = matrix(curvature)
+        for column in range(self.X.shape[1]):
+            curvature[column, column] += lam
+        return curvature
+
+    def residuals(self, theta: Balls) -> Balls:
+        return exact(self.y) - exact(self.design(self.X)) * theta
+
+    def minimiser(self, lam: float | Ball) -> Balls:
+        """The theta at which the gradient of the objective plus lam |slopes|^2 vanishes."""
+        if lam == 0:
+            return self._shortest_minimiser()
+        if self.X.shape[1] > len(self.X) + 4:
+            return self._minimiser_from_multipliers(lam)
+        curvature, slope = self.curvature_and_slope()
+        return solve(self.penalized(curvature, lam), slope)
+
+    def _minimiser_from_multipliers(self, lam: float | Ball) -> Balls:
+        """The same conditions with the slopes eliminated, which leaves n unknowns, not p."""
+        n, targets = len(self.X), self.y.size // len(self.X)
+        directions = self.weighted(self.X).transpose()
+        system = exact(self.X) * directions + matrix(n, n, lam)
+        if not self.intercept:
+            return directions * solve(system, exact(self.y))
+        weights = [1.0] * n if self.weights is None else self.weights.tolist()
+        bordered = matrix([[*row, 1] for row in system.tolist()] + [[*weights, 0]])
+        right_side = np.vstack([self.y.reshape(n, targets), np.zeros(targets)])
+        *multipliers, intercept = solve(bordered, exact(right_side)).tolist()
+        return matrix([*(directions * matrix(multipliers)).tolist(), intercept])
+
+    def row_space(self) -> list[list[Any]]:
+        """A rational basis of the directions in which the slopes change the fit."""
+        counted = self.X if self.weights is None else self.X[self.weights > 0]
+        rows = [[flint.fmpq(*x.as_integer_ratio()) for x in row] for row in counted.tolist()]
+        if self.intercept:
+            rows = [[x - first for x, first in zip(row, rows[0], strict=True)] for row in rows]
+        echelon, rank = flint.fmpq_mat(rows).transpose().rref()
+        pivots = [next(j for j in range(len(rows)) if echelon[i, j] != 0) for i in range(rank)]
+        return [rows[pivot] for pivot in pivots]
+
+    def _shortest_minimiser(self) -> Balls:
+        """Least squares within the row space, where it is unique and has the least norm."""
+        basis, p = self.row_space(), self.X.shape[1]
+        curvature, slope = self.curvature_and_slope()
+        if len(basis) == p:
+            return solve(curvature, slope)
+        if self.intercept:
+            basis = [[*row, 0] for row in basis] + [[0] * p + [1]]
+        if not basis:
+            return matrix(p, slope.ncols())
+        span = matrix(basis)
+        return span.transpose() * solve(span * curvature * span.transpose(), span * slope)

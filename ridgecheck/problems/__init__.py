@@ -1,0 +1,1 @@
+"""Problems: the record, the families that generate them, and their files."""

@@ -1,0 +1,1 @@
+"""Exact answers, error bounds and grades. docs/verdicts.md derives the bounds."""

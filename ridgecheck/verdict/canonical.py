@@ -1,0 +1,151 @@
+"""The one place where conventions are applied: any problem becomes canonical ones."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from math import sqrt
+from typing import Any
+
+import numpy as np
+
+from ridgecheck.arrays import Array, norm, norms
+from ridgecheck.conventions import Convention
+from ridgecheck.errors import NoVerdict
+from ridgecheck.problems.problem import Problem
+
+# A column whose spread is this small beside its size cannot be told from a constant one.
+LEAST_RELATIVE_SPREAD = 2.0**-36
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """Columns as the penalty sees them: rescaled, and with a penalised intercept as the last."""
+
+    X: Array
+    sample_weight: Array | None
+    free_intercept: bool
+    ones_column: bool = False
+    scale: Array | None = None  # canonical coefficient = raw coefficient * scale
+    mean_to_spread: float = 1.0  # how much a one-pass standard deviation cancels
+
+    def rows(self, raw: Array) -> Array:
+        """Other rows, in the same coordinates."""
+        rows = raw.astype(float)
+        if self.ones_column:
+            rows = np.column_stack([rows, np.ones(len(rows))])
+        return rows if self.scale is None else rows / self.scale
+
+    @cached_property
+    def root_weights(self) -> Array:
+        return np.ones(len(self.X)) if self.sample_weight is None else np.sqrt(self.sample_weight)
+
+    @cached_property
+    def total_weight(self) -> float:
+        return float(len(self.X) if self.sample_weight is None else self.sample_weight.sum())
+
+    def weigh(self, values: Array) -> Array:
+        return values if self.sample_weight is None else (values.T * self.root_weights).T
+
+    def mean(self, values: Array) -> Array:
+        return np.asarray(self._shares @ values)
+
+    def centre(self, values: Array) -> Array:
+        """Twice, since the first pass leaves a mean as large as its own rounding error."""
+        values = values - self.mean(values)
+        return np.asarray(values - self.mean(values))
+
+    def project(self, values: Array) -> Array:
+        """Centred if the intercept is free, and weighted."""
+        return self.weigh(self.centre(values) if self.free_intercept else values)
+
+    @cached_property
+    def _shares(self) -> Array:
+        return self.root_weights**2 / self.total_weight
+
+    @cached_property
+    def column_means(self) -> Array:
+        return self.mean(self.X) if self.free_intercept else np.zeros(self.X.shape[1])
+
+    @cached_property
+    def projected(self) -> Array:
+        return self.project(self.X)
+
+    @cached_property
+    def singular_values(self) -> Array:
+        return np.linalg.svd(self.projected, compute_uv=False)
+
+    @cached_property
+    def raw_norm(self) -> float:
+        return norm(self.weigh(self.X))
+
+    @property
+    def scale_spread(self) -> float:
+        return 1.0 if self.scale is None else float(self.scale.max() / self.scale.min())
+
+
+@dataclass(frozen=True, eq=False)
+class Canonical:
+    """Minimise sum_i w_i (y_i - b0 - x_i @ b)^2 + lam |b|^2, for one target."""
+
+    design: Design
+    y: Array
+    lam: float
+
+
+def canonical_forms(problem: Problem, convention: Convention, lam: Any) -> list[Canonical]:
+    """One canonical problem for each target, at the candidate's own penalty `lam`."""
+    X = np.asarray(problem.X, dtype=float)
+    targets = np.asarray(problem.y, dtype=float).reshape(len(X), -1).T
+    weights = problem.weights
+    if not weights.sum() > 0:
+        raise NoVerdict("a training set has no weight")
+    if not (np.isfinite(X).all() and np.isfinite(targets).all()):
+        raise NoVerdict(OUT_OF_RANGE)
+    design = _design(X, None if problem.sample_weight is None else weights, convention)
+    per_target = isinstance(lam, np.ndarray) and problem.y.ndim == 2
+    forms = []
+    for y, own in zip(targets, lam.tolist() if per_target else [lam] * len(targets), strict=True):
+        penalty = own if own is None else convention.canonical_lam(own, X, y, weights)
+        if isinstance(penalty, np.ndarray):
+            forms.append(Canonical(_with_even_penalty(design, penalty), y, float(penalty.min())))
+        else:
+            forms.append(Canonical(design, y, penalty or 0.0))
+    return forms
+
+
+OUT_OF_RANGE = "the numbers are too near overflow or underflow"
+
+
+def _design(X: Array, weights: Array | None, convention: Convention) -> Design:
+    design = Design(X, weights, convention.intercept == "free")
+    scale, mean_to_spread = None, 1.0
+    if convention.standardize:
+        sizes = norms(design.weigh(X), 0)
+        spreads = sizes
+        if convention.standardize != "rms":
+            spreads = norms(design.weigh(design.centre(X)), 0)
+        count = design.total_weight - (convention.standardize == "sample")
+        if count < design.total_weight / 4 or not np.all(spreads > LEAST_RELATIVE_SPREAD * sizes):
+            raise NoVerdict("a column has no spread to standardise by")
+        scale, mean_to_spread = spreads / sqrt(count), float((sizes / spreads).max())
+        X = X / scale
+    ones_column = convention.intercept == "penalized"
+    if ones_column:
+        X = np.column_stack([X, np.ones(len(X))])
+        scale = None if scale is None else np.append(scale, 1.0)
+    return Design(X, weights, design.free_intercept, ones_column, scale, mean_to_spread)
+
+
+def _with_even_penalty(design: Design, penalties: Array) -> Design:
+    """A penalty per column is one penalty on rescaled columns."""
+    if design.ones_column:
+        raise NoVerdict("a penalty per feature leaves a penalised intercept undefined")
+    if not (penalties.min() > 0 and np.isfinite(penalties).all()):
+        raise NoVerdict(OUT_OF_RANGE)
+    factors = np.sqrt(penalties / penalties.min())
+    return Design(
+        design.X / factors,
+        design.sample_weight,
+        design.free_intercept,
+        scale=factors if design.scale is None else factors * design.scale,
+        mean_to_spread=design.mean_to_spread,
+    )

@@ -1,0 +1,94 @@
+"""Setting a result beside the exact one."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from ridgecheck.arrays import Array, norm, norms
+from ridgecheck.verdict.grades import Grade
+
+# A bound is informative if it is below this share of the answer.
+INFORMATIVE_SHARE = 0.01
+
+
+class Malformed(Exception):
+    """A result that has the wrong shape or type for its operation."""
+
+
+@dataclass(frozen=True, eq=False)
+class Quantity:
+    """One returned array. It is judged in parts: entry by entry, or by norms along `axis`."""
+
+    name: str
+    exact: Array
+    bounds: Array  # (grades, *parts)
+    axis: int | None = None
+    scale: Array | None = None  # multiplies the errors; shaped to broadcast
+
+    def compare(self, got: Array) -> "Comparison":
+        if self.exact.ndim == 0 and got.size == 1:
+            got = got.reshape(())
+        if got.shape != self.exact.shape:
+            raise Malformed(f"{self.name} has shape {got.shape}, not {self.exact.shape}")
+        error, exact = got - self.exact, self.exact
+        if self.scale is not None:
+            error, exact = error * self.scale, exact * self.scale
+        if self.axis is None:
+            errors = np.abs(error)
+            sizes = np.full(errors.shape, norm(exact) / max(exact.size, 1) ** 0.5)
+        else:
+            errors, sizes = norms(error, self.axis), norms(exact, self.axis)
+        return Comparison(self, got, errors.ravel(), sizes.ravel(), self.bounds.reshape(4, -1))
+
+
+class Comparison(NamedTuple):
+    quantity: Quantity
+    got: Array
+    errors: Array  # one per part
+    sizes: Array
+    bounds: Array  # (grades, parts)
+
+    def ratios(self) -> Array:
+        """Error over bound, for each grade and part. An infinite bound excuses anything."""
+        errors = np.where(self.errors == self.errors, self.errors, np.inf)
+        judged = (self.bounds < np.inf) & (errors > 0)
+        return np.divide(errors, self.bounds, out=np.zeros(self.bounds.shape), where=judged)
+
+    def is_informative(self, grade: Grade, share: float) -> bool:
+        return bool((self.bounds[grade] <= share * self.sizes).any())
+
+
+Judge: TypeAlias = Callable[[Sequence[Array]], list[Comparison]]
+
+
+@dataclass(frozen=True, eq=False)
+class Expected:
+    """What a call should return. `judge` replaces the plain comparison where several answers
+    are right, as with a near tie."""
+
+    quantities: tuple[Quantity, ...]
+    condition: float  # of the penalised Gram matrix, for the report
+    required: int = 1  # how many of the quantities a result must hold
+    judge: Judge | None = None
+    proven: bool = True
+
+    def compare(self, values: Sequence[Array]) -> list[Comparison]:
+        if not self.required <= len(values) <= len(self.quantities):
+            names = ", ".join(quantity.name for quantity in self.quantities)
+            raise Malformed(f"it returned {len(values)} value(s), not ({names})")
+        with np.errstate(all="ignore"):
+            if self.judge:
+                return self.judge(values)
+            return [want.compare(got) for want, got in zip(self.quantities, values, strict=False)]
+
+    def grade_without_answer(self) -> Grade:
+        """The best grade at which a solver may break down here: one with an infinite bound."""
+        bounds = self.quantities[0].bounds.reshape(4, -1)
+        return Grade(int((bounds < np.inf).all(axis=1).sum()))
+
+
+def nearest(*readings: list[Comparison]) -> list[Comparison]:
+    """Of several readings of an operation's definition, the one that fits best."""
+    return min(readings, key=lambda reading: norm(np.concatenate([c.errors for c in reading])))

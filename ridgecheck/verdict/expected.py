@@ -1,0 +1,35 @@
+"""The exact answer to any problem under any convention, with its bounds."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ridgecheck.conventions import Convention
+from ridgecheck.problems.problem import Problem
+from ridgecheck.verdict import budgets, fits, kernels, validation
+from ridgecheck.verdict.comparison import Expected
+from ridgecheck.verdict.grades import Rounding
+
+_BY_OPERATION: dict[str, Callable[[Problem, Convention, Rounding], Expected]] = {
+    "fit": fits.fit,
+    "predict": fits.predict,
+    "dual": fits.dual,
+    "kernel": kernels.kernel,
+    "tikhonov": fits.fit,
+    "path": fits.path,
+    "loo": validation.loo,
+    "gcv": validation.gcv,
+    "df": validation.df,
+    "select": validation.select,
+    "cv": validation.cv,
+    "budget": budgets.budget,
+}
+
+
+def expect(problem: Problem, convention: Convention, tolerance: float = 0.0) -> Expected:
+    """Raises NoVerdict if the problem is undefined or unfair.
+
+    `tolerance` is that of an iterative solver, and sets the bounds of the approximate grade.
+    """
+    with np.errstate(all="ignore"):  # overflow and 0 * inf both end as infinite bounds
+        return _BY_OPERATION[problem.operation](problem, convention, Rounding.of(problem, tolerance))

@@ -1,0 +1,100 @@
+"""What fit, tikhonov, path, predict and dual should return."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ridgecheck.arrays import Array
+from ridgecheck.conventions import Convention
+from ridgecheck.errors import NoVerdict
+from ridgecheck.problems.problem import Problem
+from ridgecheck.verdict.canonical import canonical_forms
+from ridgecheck.verdict.comparison import Expected, Quantity
+from ridgecheck.verdict.fit_bounds import (
+    coefficient_bounds,
+    intercept_bounds,
+    multiplier_bounds,
+    prediction_bounds,
+)
+from ridgecheck.verdict.grades import Rounding
+from ridgecheck.verdict.truth import Truth, solve
+
+
+def truths(problem: Problem, convention: Convention, rounding: Rounding, lam: Any) -> list[Truth]:
+    """The solution for each target."""
+    Gamma = None if problem.Gamma is None else problem.Gamma.astype(float)
+    if Gamma is not None and convention.intercept == "penalized":
+        raise NoVerdict("Gamma leaves a penalised intercept undefined")
+    return [solve(form, rounding, Gamma) for form in canonical_forms(problem, convention, lam)]
+
+
+def by_target(problem: Problem, values: Sequence[Any]) -> Array:
+    """Targets along the last axis, which is dropped if y is a vector."""
+    return np.stack(values, axis=-1) if problem.y.ndim == 2 else np.asarray(values[0])
+
+
+def expected(solved: Sequence[Truth], *quantities: Quantity, **options: Any) -> Expected:
+    condition = max(truth.primal_inverse * truth.gram_size for truth in solved)
+    return Expected(quantities, condition, proven=solved[0].proven, **options)
+
+
+def coefficients(problem: Problem, solved: Sequence[Truth]) -> tuple[Quantity, Quantity]:
+    """The slopes in raw units, and the intercept."""
+    design, p = solved[0].design, problem.X.shape[1]
+    scale = None if design.scale is None else design.scale[:p]
+    slopes = [truth.coef[:p] if scale is None else truth.coef[:p] / scale for truth in solved]
+    intercepts = [truth.coef[p] if design.ones_column else truth.intercept for truth in solved]
+    bounds = [coefficient_bounds(truth) for truth in solved]
+    levels = [intercept_bounds(*pair) for pair in zip(solved, bounds, strict=True)]
+    if scale is not None and problem.y.ndim == 2:
+        scale = scale[:, None]
+    return (
+        Quantity("coef", by_target(problem, slopes), by_target(problem, bounds), 0, scale),
+        Quantity("intercept", by_target(problem, intercepts), by_target(problem, levels)),
+    )
+
+
+def _require_clear_rank(solved: Sequence[Truth]) -> None:
+    """A noise singular value may fall on either side of a solver's cutoff.
+
+    The check minimum_norm_limit judges these problems, by trying several roundings of each.
+    """
+    if solved[0].rank_deficient:
+        raise NoVerdict("rounding could turn the rank either way")
+
+
+def fit(problem: Problem, convention: Convention, rounding: Rounding) -> Expected:
+    solved = truths(problem, convention, rounding, problem.lam)
+    _require_clear_rank(solved)
+    return expected(solved, *coefficients(problem, solved))
+
+
+def path(problem: Problem, convention: Convention, rounding: Rounding) -> Expected:
+    solved = [truths(problem, convention, rounding, lam) for lam in problem.lams.tolist()]
+    steps = [coefficients(problem, step)[0] for step in solved]
+    exact, bounds = np.stack([step.exact for step in steps]), [step.bounds for step in steps]
+    quantity = Quantity("coef", exact, np.stack(bounds, axis=1), 1, steps[0].scale)
+    return expected([truth for step in solved for truth in step], quantity)
+
+
+def predictions(problem: Problem, solved: Sequence[Truth], raw_rows: Array) -> Quantity:
+    """Rounding the exact coefficients first costs a few units, against a bound of hundreds."""
+    rows = solved[0].design.rows(raw_rows)
+    exact = [rows @ truth.coef + truth.intercept for truth in solved]
+    bounds = [prediction_bounds(truth, rows) for truth in solved]
+    return Quantity("predictions", by_target(problem, exact), by_target(problem, bounds))
+
+
+def predict(problem: Problem, convention: Convention, rounding: Rounding) -> Expected:
+    solved = truths(problem, convention, rounding, problem.lam)
+    _require_clear_rank(solved)
+    return expected(solved, predictions(problem, solved, problem.X_new))
+
+
+def dual(problem: Problem, convention: Convention, rounding: Rounding) -> Expected:
+    solved = truths(problem, convention, rounding, problem.lam)
+    exact = [problem.weights * truth.residuals / truth.lam for truth in solved]
+    bounds = [multiplier_bounds(truth) for truth in solved]
+    quantity = Quantity("alpha", by_target(problem, exact), by_target(problem, bounds), 0)
+    return expected(solved, quantity)

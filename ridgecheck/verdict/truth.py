@@ -1,0 +1,163 @@
+"""The right answer to a canonical problem, and the magnitudes that its bounds are made of."""
+
+from dataclasses import dataclass
+from math import hypot, inf, sqrt
+
+import numpy as np
+
+from ridgecheck import oracle, reference
+from ridgecheck.arrays import Array, norm
+from ridgecheck.errors import NoVerdict
+from ridgecheck.verdict.canonical import OUT_OF_RANGE, Canonical, Design
+from ridgecheck.verdict.grades import Rounding
+
+# Beyond this many multiplications, or entries, the stable reference stands in for the oracle.
+ORACLE_WORK = 100_000
+ORACLE_ENTRIES = 6_000
+
+
+def oracle_is_affordable(X: Array) -> bool:
+    return X.size <= ORACLE_ENTRIES and X.size * min(X.shape) <= ORACLE_WORK
+
+
+@dataclass(frozen=True, eq=False)
+class Truth:
+    """A solved problem. Z is the projected design, t the projected response, b the slopes."""
+
+    design: Design
+    y: Array
+    lam: float
+    rounding: Rounding
+    coef: Array
+    intercept: float
+    residuals: Array  # unweighted
+    proven: bool  # False if the reference stood in, whose own error then joins every bound
+    rank: int  # exact at lam = 0; otherwise min(n, p)
+    raw_response: float  # |sqrt(w) y|
+    response: float  # |t|
+    coef_norm: float  # |b|
+    residual_norm: float  # |t - Z b|
+    spectrum_norm: float  # |Z|, Frobenius
+    penalty_size: float  # the penalty's share of the Gram matrix's norm: lam, or |Gamma|^2
+    penalty_norm: float  # sqrt(lam) |b|, or |Gamma b|
+    gain: float  # |(Z'Z + lam)^-1 Z'|, at its worst over designs within rounding
+    primal_inverse: float  # |(Z'Z + lam)^-1|, likewise
+    dual_inverse: float  # |(Z Z' + lam)^-1|, likewise
+    multiplier_norm: float  # |(Z Z' + lam)^-1 t|
+
+    @property
+    def gram_size(self) -> float:
+        return self.spectrum_norm * self.spectrum_norm + self.penalty_size
+
+    @property
+    def textbook_norm(self) -> float:
+        """|X| as it counts for a solver that neither centres nor rescales the columns."""
+        return self.design.raw_norm * self.design.scale_spread
+
+    @property
+    def textbook_gram_size(self) -> float:
+        inflation = max(self.design.scale_spread, self.design.mean_to_spread)
+        return self.textbook_norm * self.textbook_norm + self.penalty_size * inflation * inflation
+
+    @property
+    def data_size(self) -> float:
+        """The size of the terms that cancel in a residual."""
+        return self.design.raw_norm * self.coef_norm + self.raw_response
+
+    @property
+    def stacked_residual(self) -> float:
+        return hypot(self.residual_norm, self.penalty_norm)
+
+    @property
+    def rank_deficient(self) -> bool:
+        """At lam = 0, a solver must tell zero singular values from small ones."""
+        return self.rank < min(self.design.X.shape)
+
+
+def solve(form: Canonical, rounding: Rounding, Gamma: Array | None = None) -> Truth:
+    """Solve under the penalty lam |b|^2 or, if it is given, |Gamma b|^2."""
+    design, y, lam = form.design, form.y, form.lam
+    X, options = design.X, {"intercept": design.free_intercept}
+    raw_response = norm(design.weigh(y))
+    penalty_size = lam if Gamma is None else norm(Gamma) * norm(Gamma)
+    check_range(rounding, design.raw_norm, raw_response, penalty_size)
+    values, blur = design.singular_values, rounding.orthogonal * design.raw_norm
+    spectrum_norm, (n, p) = norm(values), X.shape
+    proven, rank = oracle_is_affordable(X), min(n, p)
+
+    if Gamma is not None:
+        stacked = np.linalg.svd(np.vstack([design.projected, Gamma]), compute_uv=False)
+        least = stacked[-1] - blur - rounding.orthogonal * sqrt(penalty_size)
+        if len(stacked) < p or not least > 0:
+            raise NoVerdict("X and Gamma share a null vector, to within rounding")
+        primal_inverse, dual_inverse = float(1 / least**2), inf
+        gain = min(sqrt(primal_inverse), primal_inverse * (spectrum_norm + blur))
+    elif lam == 0:
+        if proven:
+            weights = design.sample_weight
+            rank = round(oracle.df(X, 0, sample_weight=weights, **options)) - design.free_intercept
+        if rank and not values[rank - 1] > 2 * blur:
+            raise NoVerdict("rounding could turn the rank either way")
+        gain = 1 / float(values[rank - 1] - blur) if rank else 0.0
+        primal_inverse = dual_inverse = gain * gain
+    else:
+        lowest = np.maximum(values - blur, 0)
+        worst = np.minimum(np.maximum(sqrt(lam), lowest), values + blur)
+        gain = float((worst / (worst * worst + lam)).max())
+        floor = float(lowest[-1]) ** 2
+        primal_inverse = 1 / ((floor if n >= p else 0) + lam)
+        dual_inverse = 1 / ((floor if p >= n else 0) + lam)
+
+    if proven:
+        coef, intercept, residuals = (
+            oracle.fit(X, y, lam, sample_weight=design.sample_weight, **options)
+            if Gamma is None
+            else oracle.tikhonov(X, y, Gamma, sample_weight=design.sample_weight, **options)
+        )
+    else:
+        coef, intercept = (
+            reference.svd(X, y, lam, sample_weight=design.sample_weight, **options)
+            if Gamma is None
+            else reference.tikhonov(X, y, Gamma, sample_weight=design.sample_weight, **options)
+        )
+        residuals = y - X @ coef - intercept
+    coef_norm, residual_norm = norm(coef), norm(design.weigh(residuals))
+    return Truth(
+        design=design,
+        y=y,
+        lam=lam,
+        rounding=rounding,
+        coef=coef,
+        intercept=float(intercept),
+        residuals=residuals,
+        proven=proven,
+        rank=rank,
+        raw_response=raw_response,
+        response=norm(design.project(y)),
+        coef_norm=coef_norm,
+        residual_norm=residual_norm,
+        spectrum_norm=spectrum_norm,
+        penalty_size=penalty_size,
+        penalty_norm=sqrt(lam) * coef_norm if Gamma is None else norm(Gamma @ coef),
+        gain=gain,
+        primal_inverse=primal_inverse,
+        dual_inverse=dual_inverse,
+        multiplier_norm=residual_norm / lam if lam else gain * coef_norm,
+    )
+
+
+def check_range(rounding: Rounding, design: float, response: float, lam: float) -> None:
+    """Refuse a problem on which a correct solver's intermediates could overflow or underflow."""
+    gram, moment = design * design + lam, design * response
+    sizes = [lam] if lam else []
+    sizes += [design * design] if design else []
+    for numerator in [response] * bool(response) + [moment] * bool(design and response):
+        sizes += [numerator, *(numerator / size for size in (lam, gram) if size)]
+    if rounding.stopping and design and response:  # the inner products of a Krylov method
+        sizes += [response * response, moment * moment, moment * moment * gram]
+    require_in_range(rounding, *sizes)
+
+
+def require_in_range(rounding: Rounding, *sizes: float) -> None:
+    if not all(rounding.smallest <= size <= rounding.largest for size in sizes):
+        raise NoVerdict(OUT_OF_RANGE)
