@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike
 
 from ridgecheck.arrays import Array
 from ridgecheck.reference.centring import Centred
+from ridgecheck.reference.dense import length
 from ridgecheck.reference.inputs import as_nonnegative
-from ridgecheck.reference.spectrum import Spectrum, decompose, length
+from ridgecheck.reference.spectrum import Spectrum, decompose
 
 
 class Certificate(NamedTuple):

@@ -12,9 +12,11 @@ from ridgecheck.reference.centring import Centred, Fit
 from ridgecheck.reference.inputs import as_matrix, as_penalty
 from ridgecheck.reference.solvers import solve_by_svd
 
-# Cholesky leaves a relative error near c = eps * condition, and each refinement multiplies it by
-# c again. Up to the i-th of these condition numbers, i refinements bring it down to rounding.
-CONDITION_LIMITS = (16.0, 1e7, 1e10)
+# Cholesky leaves a relative error near eps times the condition number, and each refinement
+# multiplies it by that again. Rounding X itself costs eps |Z|_F/s_max, and we allow this many times
+# as much. Beyond that, one refinement is enough up to the first limit and two up to the second.
+TOLERATED_LOSS = 16.0
+CONDITION_LIMITS = (1e7, 1e10)
 
 
 class Factorised(NamedTuple):
@@ -51,51 +53,46 @@ def predict(
 
 
 def solve(data: Centred, lam: float) -> Array:
-    n, p = data.design.shape
+    n, p = data.shape
     refined = _refined_primal if p <= n else _refined_dual
-    coef = refined(data, lam) if lam > 0 else None
+    coef = refined(data, lam) if lam > 0 and n > 1 else None
     return solve_by_svd(data, lam) if coef is None else coef
 
 
 def _refined_primal(data: Centred, lam: float) -> Array | None:
-    design, targets = data.design, data.targets
-    system = _factorise(design.T @ design, lam)
+    system = _factorise(data.column_gram(), lam)
     if system is None:
         return None
-    coef = system.solve(design.T @ targets)
+    coef = system.solve(data.transposed_times(data.targets))
     for _ in range(system.refinements):
-        coef += system.solve(design.T @ (targets - design @ coef) - lam * coef)
+        coef += system.solve(data.transposed_times(data.targets - data.times(coef)) - lam * coef)
     return coef
 
 
 def _refined_dual(data: Centred, lam: float) -> Array | None:
-    design, targets = data.design, data.targets
-    gram = design @ design.T
-    if data.intercept:
-        # t has no part along centring's null direction, so filling it in changes only the
-        # condition number.
-        gram += np.outer(data.constant * gram.diagonal().mean(), data.constant)
-    system = _factorise(gram, lam)
+    system = _factorise(data.row_gram(), lam)
     if system is None:
         return None
-    alpha = system.solve(targets)
-    coef: Array = design.T @ alpha
+    alpha = system.solve(data.deflate(data.targets))
+    coef = data.transposed_times(data.inflate(alpha))
     for _ in range(system.refinements):
-        step = system.solve(targets - design @ coef - lam * alpha)
+        step = system.solve(data.deflate(data.targets - data.times(coef)) - lam * alpha)
         alpha += step
-        coef += design.T @ step
+        coef += data.transposed_times(data.inflate(step))
     return coef
 
 
 def _factorise(gram: Array, lam: float) -> Factorised | None:
     """Cholesky of gram + lam I, or None if refinement could not repair it. Overwrites gram."""
     gram.flat[:: len(gram) + 1] += lam
-    size = lapack.dlange("1", gram.T)
-    factor, failed = lapack.dpotrf(gram.T, lower=True, overwrite_a=True, clean=False)
+    trace, size = gram.trace(), lapack.dlange("I", gram)
+    factor, failed = lapack.dpotrf(gram, lower=True, overwrite_a=True, clean=False)
     if failed:
         return None
     reciprocal_condition, _ = lapack.dpocon(factor, size, uplo="L")
-    for refinements, limit in enumerate(CONDITION_LIMITS):
+    for refinements, limit in enumerate(
+        [TOLERATED_LOSS * np.sqrt(trace / size), *CONDITION_LIMITS]
+    ):
         if reciprocal_condition * limit >= 1:
             return Factorised(lambda side: lapack.dpotrs(factor, side, lower=True)[0], refinements)
     return None

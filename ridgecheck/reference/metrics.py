@@ -5,8 +5,8 @@ from numpy.typing import ArrayLike
 
 from ridgecheck.arrays import Array
 from ridgecheck.reference.centring import Centred
+from ridgecheck.reference.dense import length
 from ridgecheck.reference.inputs import as_finite, as_weights
-from ridgecheck.reference.spectrum import length
 
 
 def mse(y: ArrayLike, predictions: ArrayLike, *, sample_weight: ArrayLike | None = None) -> float:

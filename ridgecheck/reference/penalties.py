@@ -5,9 +5,9 @@ from numpy.typing import ArrayLike
 
 from ridgecheck.arrays import Array
 from ridgecheck.reference.centring import Centred, Fit
+from ridgecheck.reference.dense import length, rounding_noise
 from ridgecheck.reference.inputs import as_matrix
 from ridgecheck.reference.solvers import solve_stacked
-from ridgecheck.reference.spectrum import length, magnitude, rounding_noise
 
 
 def tikhonov(
@@ -44,7 +44,7 @@ def tikhonov_is_unique(
 def _has_full_rank(data: Centred, penalty_rows: Array) -> bool:
     # Null vectors do not depend on the scale of either block, so neither may drown the other.
     stacked = np.vstack(
-        [data.design / (magnitude(data) or 1), penalty_rows / (length(penalty_rows) or 1)]
+        [data.design / (data.magnitude() or 1), penalty_rows / (length(penalty_rows) or 1)]
     )
     values = np.linalg.svd(stacked, compute_uv=False)
     return bool(np.count_nonzero(values > rounding_noise(stacked.shape)) == stacked.shape[1])

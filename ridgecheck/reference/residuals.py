@@ -10,14 +10,17 @@ import numpy as np
 
 from ridgecheck.arrays import Array
 from ridgecheck.reference.centring import Centred
-from ridgecheck.reference.gram import gram_spectrum
+from ridgecheck.reference.eigen import Eigen, eigen, repair
 from ridgecheck.reference.inputs import as_positive_penalty
+from ridgecheck.reference.series import reciprocal_factors
 from ridgecheck.reference.spectrum import decompose
 
 # Subtracting a leverage from 1 may cost up to three bits.
 LEAST_SAFE_SLACK = 1 / 8
 # Up to this many rows per column, leverages are too high on average for subtraction.
 NEARLY_SQUARE = 1.25
+# Rows are taken in blocks whose intermediates stay in the cache.
+BLOCK_ROWS = 256
 
 
 class Residuals(NamedTuple):
@@ -29,32 +32,38 @@ class Residuals(NamedTuple):
 
 def residual_path(data: Centred, lams: Array) -> Residuals:
     """r and m at the rows of positive weight."""
-    as_positive_penalty(lams.min())
-    n, p = data.design.shape
+    least_lam, (n, p) = as_positive_penalty(lams.min()), data.shape
+    if n == 1:
+        return _from_svd(data, lams)
     if n - data.intercept <= NEARLY_SQUARE * p:
-        return _from_row_gram(data, lams)
-    by_subtraction = _from_column_gram(data, lams)
+        return _from_row_gram(data, eigen(data.row_gram(), least_lam), lams)
+    spectrum = eigen(data.column_gram(), least_lam)
+    by_subtraction = None if spectrum.doubtful else _from_column_gram(data, spectrum, lams)
     return _from_svd(data, lams) if by_subtraction is None else by_subtraction
 
 
-def _from_row_gram(data: Centred, lams: Array) -> Residuals:
+def _from_row_gram(data: Centred, spectrum: Eigen, lams: Array) -> Residuals:
     """I - H = P diag(lam/(s² + lam)) P', where P holds all the eigenvectors of ZZ'."""
-    design = data.design
-    gram = data.deflate(data.deflate(design @ design.T).T)
-    squares, vectors = gram_spectrum(gram, lambda part: design.T @ data.inflate(part), lams.min())
-    return _filter(data.inflate(vectors), _left_over(squares, lams), data.targets)
+    if spectrum.doubtful:
+        doubtful = data.inflate(spectrum.vectors[:, : spectrum.doubtful])
+        repair(spectrum, data.transposed_times(doubtful))
+    return _left_over(data.inflate(spectrum.vectors), spectrum.squares, lams, data.targets)
 
 
-def _from_column_gram(data: Centred, lams: Array) -> Residuals | None:
+def _from_column_gram(data: Centred, spectrum: Eigen, lams: Array) -> Residuals | None:
     """H = W diag(1/(s² + lam)) W' with W = ZV; None if a leverage is too high to subtract."""
-    design = data.design
-    squares, vectors = gram_spectrum(design.T @ design, lambda part: design @ part, lams.min())
-    values, slack = _filter(design @ vectors, -1 / (squares + lams[:, None]), data.targets)
-    slack += 1 - data.constant**2
-    if not slack[lams.argmin()].min() >= LEAST_SAFE_SLACK:
-        return None
-    values += data.targets
-    return Residuals(values, slack)
+    n, k = data.targets.shape
+    values, slack = np.empty((len(lams), k, n)), np.empty((len(lams), n))
+    factors = reciprocal_factors(spectrum.squares, lams)
+    coordinates = data.transposed_times(data.targets).T @ spectrum.vectors
+    for start in range(0, n, BLOCK_ROWS):
+        rows = slice(start, start + BLOCK_ROWS)
+        fitted, leverage = _filter(data.times(spectrum.vectors, rows), factors, coordinates)
+        np.subtract(data.targets[rows].T, fitted, out=values[:, :, rows])
+        np.subtract(1 - data.constant[rows] ** 2, leverage, out=slack[:, rows])
+        if slack[lams.argmin(), rows].min() < LEAST_SAFE_SLACK:
+            return None
+    return Residuals(values.transpose(0, 2, 1), slack)
 
 
 def _from_svd(data: Centred, lams: Array) -> Residuals:
@@ -69,20 +78,26 @@ def _from_svd(data: Centred, lams: Array) -> Residuals:
     columns[high, np.arange(len(high))] += 1
     diagonal[high] = np.einsum("ij,ij->j", columns, columns)
     outside[high] = columns.T @ outside
-    values, slack = _filter(spectrum.left, _left_over(spectrum.values**2, lams), data.targets)
+    values, slack = _left_over(spectrum.left, spectrum.values**2, lams, data.targets)
     values += outside
     slack += diagonal
     return Residuals(values, slack)
 
 
-def _left_over(squares: Array, lams: Array) -> Array:
-    shares: Array = lams[:, None] / (squares + lams[:, None])
-    return shares
+def _left_over(basis: Array, squares: Array, lams: Array, targets: Array) -> Residuals:
+    """What an orthonormal basis adds to r and m. Overwrites basis."""
+    shares = lams[:, None] / (squares + lams[:, None])
+    values, slack = _filter(basis, [shares], targets.T @ basis)
+    return Residuals(values.transpose(0, 2, 1), slack)
 
 
-def _filter(basis: Array, factors: Array, targets: Array) -> Residuals:
-    """F t and the diagonal of F = basis diag(f) basis', for each row f. Overwrites basis."""
-    count, k = len(factors), targets.shape[1]
-    filtered = (factors[:, None] * (targets.T @ basis)).reshape(count * k, -1) @ basis.T
-    diagonal = factors @ np.square(basis, out=basis).T
-    return Residuals(filtered.reshape(count, k, -1).transpose(0, 2, 1), diagonal)
+def _filter(basis: Array, factors: list[Array], coordinates: Array) -> tuple[Array, Array]:
+    """B diag(f) c and the diagonal of B diag(f) B', for each row f of the factors' product and
+    each row c of coordinates. Overwrites the basis B."""
+    *outer, inner = factors
+    count, k = len(inner), len(coordinates)
+    filtered = (inner[:, None] * coordinates).reshape(count * k, -1) @ basis.T
+    filtered, diagonal = filtered.reshape(count, -1), inner @ np.square(basis, out=basis).T
+    for factor in outer:
+        filtered, diagonal = factor @ filtered, factor @ diagonal
+    return filtered.reshape(len(diagonal), k, -1), diagonal

@@ -7,9 +7,9 @@ from numpy.typing import ArrayLike
 
 from ridgecheck.arrays import Array
 from ridgecheck.reference.centring import Centred, Fit
+from ridgecheck.reference.dense import length
 from ridgecheck.reference.fitting import fit
 from ridgecheck.reference.inputs import as_matrix, as_penalty
-from ridgecheck.reference.spectrum import length
 
 Scaling: TypeAlias = Literal["population", "sample", "rms", "minmax"]
 

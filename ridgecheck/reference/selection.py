@@ -5,10 +5,10 @@ from numpy.typing import ArrayLike
 
 from ridgecheck.arrays import Array
 from ridgecheck.reference.centring import Centred
+from ridgecheck.reference.dense import length
 from ridgecheck.reference.inputs import as_penalties, as_penalty
 from ridgecheck.reference.leave_one_out import weighted_loo_path
 from ridgecheck.reference.residuals import residual_path
-from ridgecheck.reference.spectrum import length
 
 
 def gcv(

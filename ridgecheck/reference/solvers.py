@@ -6,6 +6,7 @@ from scipy.linalg import cho_factor, cho_solve, qr_multiply, solve_triangular
 
 from ridgecheck.arrays import Array
 from ridgecheck.reference.centring import Centred, Fit
+from ridgecheck.reference.dense import gram
 from ridgecheck.reference.inputs import as_penalty, as_positive_penalty
 from ridgecheck.reference.spectrum import decompose
 
@@ -20,8 +21,7 @@ def primal(
 ) -> Fit:
     """b = (Z'Z + lam I)⁻¹ Z't: a p by p system."""
     data = Centred(X, y, intercept, sample_weight)
-    design = data.design
-    return data.fit(_solve_shifted(design.T @ design, lam, design.T @ data.targets))
+    return data.fit(_solve_shifted(gram(data.design), lam, data.design.T @ data.targets))
 
 
 def dual(
@@ -34,8 +34,7 @@ def dual(
 ) -> Fit:
     """b = Z'(ZZ' + lam I)⁻¹ t: an n by n system."""
     data = Centred(X, y, intercept, sample_weight)
-    design = data.design
-    return data.fit(design.T @ _solve_shifted(design @ design.T, lam, data.targets))
+    return data.fit(data.design.T @ _solve_shifted(gram(data.design.T), lam, data.targets))
 
 
 def augmented_qr(
@@ -48,7 +47,7 @@ def augmented_qr(
 ) -> Fit:
     """Least squares on [Z; sqrt(lam) I] b = [t; 0], which forms no Gram matrix."""
     data = Centred(X, y, intercept, sample_weight)
-    penalty_rows = np.sqrt(as_positive_penalty(lam)) * np.eye(data.design.shape[1])
+    penalty_rows = np.sqrt(as_positive_penalty(lam)) * np.eye(data.shape[1])
     return data.fit(solve_stacked(data, penalty_rows))
 
 
@@ -85,11 +84,11 @@ def solve_stacked(data: Centred, penalty_rows: Array) -> Array:
     return coef
 
 
-def _solve_shifted(gram: Array, lam: float, right_side: Array) -> Array:
-    """(gram + lam I)⁻¹ right_side, by Cholesky. Overwrites gram."""
-    gram.flat[:: len(gram) + 1] += as_positive_penalty(lam)
+def _solve_shifted(matrix: Array, lam: float, right_side: Array) -> Array:
+    """(matrix + lam I)⁻¹ right_side, by Cholesky. Overwrites matrix."""
+    matrix.flat[:: len(matrix) + 1] += as_positive_penalty(lam)
     try:
-        factor = cho_factor(gram.T, lower=True, overwrite_a=True, check_finite=False)
+        factor = cho_factor(matrix, lower=True, overwrite_a=True, check_finite=False)
     except np.linalg.LinAlgError:
         raise np.linalg.LinAlgError(
             f"lam = {lam:g} is lost in the rounding of a singular Gram matrix; "

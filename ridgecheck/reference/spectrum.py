@@ -3,12 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import norm
 
 from ridgecheck.arrays import Array
 from ridgecheck.reference.centring import Centred
-
-EPSILON = float(np.finfo(np.float64).eps)
+from ridgecheck.reference.dense import rounding_noise, thin_svd
 
 
 class Spectrum(NamedTuple):
@@ -42,30 +40,5 @@ class Spectrum(NamedTuple):
 
 def decompose(data: Centred) -> Spectrum:
     left, values, right = thin_svd(data.deflate(data.design))
-    return Spectrum(
-        data.inflate(left), values, right, rounding_noise(data.design.shape) * magnitude(data)
-    )
-
-
-def thin_svd(matrix: Array) -> tuple[Array, Array, Array]:
-    """U, s and V. LAPACK is faster on the tall orientation."""
-    if len(matrix) < matrix.shape[1]:
-        right, values, left = thin_svd(matrix.T)
-        return left, values, right
-    left, values, right_transposed = np.linalg.svd(matrix, full_matrices=False)
-    return left, values, right_transposed.T
-
-
-def rounding_noise(shape: tuple[int, ...]) -> float:
-    """How far storing and factorising a matrix of unit norm can move its singular values."""
-    return EPSILON * max(16, max(shape) / 8)
-
-
-def magnitude(data: Centred) -> float:
-    """|sqrt(w) X| before centring, since that is the size at which X was rounded."""
-    return float(np.hypot(length(data.design), length(data.root_weights) * length(data.x_mean)))
-
-
-def length(values: Array) -> float:
-    """The Euclidean or Frobenius norm, free of overflow and underflow."""
-    return float(norm(values.ravel(order="K"), check_finite=False))
+    noise = rounding_noise(data.shape) * data.magnitude()
+    return Spectrum(data.inflate(left), values, right, noise)

@@ -13,7 +13,7 @@ from ridgecheck.reference.scaling import Scaling, lam_from_mean_loss, learn_scal
 
 
 class Validation(NamedTuple):
-    """For each fold, the sum of w e² over its rows and targets, and the sum of w."""
+    """For each fold, the sum of w e² over its rows, averaged over targets, and the sum of w."""
 
     squared_errors: Array
     weights: Array
@@ -61,7 +61,7 @@ def cross_validate(
         errors = responses[held_out] - predict(
             rows, responses, penalty, rows[held_out], intercept=intercept, sample_weight=training
         )
-        totals.append((np.sum(weights[held_out] @ errors**2), weights[held_out].sum()))
+        totals.append((np.mean(weights[held_out] @ errors**2), weights[held_out].sum()))
     if not totals:
         raise ValueError("folds is empty; give at least one array of row indices")
     return Validation(*np.transpose(totals))
