@@ -1,6 +1,6 @@
 """Ridge regression in NumPy and SciPy: minimise sum w (y - b0 - x·b)² + lam |b|²."""
 
-from ridgecheck.reference.budgets import BudgetFit, Certificate, budget
+from ridgecheck.reference.budgets import BudgetFit, Certificate, budget, kkt_certificate
 from ridgecheck.reference.centring import Fit
 from ridgecheck.reference.fitting import fit, predict
 from ridgecheck.reference.hat import degrees_of_freedom, hat_matrix, leverages
@@ -41,6 +41,7 @@ __all__ = [
     "joint_sensitivity",
     "k_fold",
     "kernel_ridge",
+    "kkt_certificate",
     "lam_from_damping",
     "lam_from_mean_loss",
     "large_penalty_limit",

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from ridgecheck.arrays import Array
 from ridgecheck.reference.centring import Centred
 from ridgecheck.reference.dense import length
-from ridgecheck.reference.inputs import as_nonnegative
+from ridgecheck.reference.inputs import as_finite, as_nonnegative, as_penalty
 from ridgecheck.reference.spectrum import Spectrum, decompose
 
 
@@ -45,13 +45,35 @@ def budget(
     The intercept is outside the budget, and many targets share one budget.
     """
     data = Centred(X, y, intercept, sample_weight)
-    gamma = float(as_nonnegative(gamma, "gamma", (0,)))
+    gamma = _as_budget(gamma)
     spectrum = decompose(data)
     spectrum = spectrum._replace(values=spectrum.significant(0))
     coordinates = spectrum.left.T @ data.targets
     lam = _multiplier(spectrum, coordinates, np.sqrt(gamma))
     coef = spectrum.coef(coordinates, lam)
     return BudgetFit(*data.fit(coef), lam, _certify(data, coef, lam, gamma))
+
+
+def kkt_certificate(
+    X: ArrayLike,
+    y: ArrayLike,
+    gamma: float,
+    coef: ArrayLike,
+    lam: float,
+    *,
+    intercept: bool = False,
+    sample_weight: ArrayLike | None = None,
+) -> Certificate:
+    """The certificate of any proposed coefficients and finite multiplier."""
+    data = Centred(X, y, intercept, sample_weight)
+    proposed, shape = as_finite(coef, "coef", (1, 2)), (data.shape[1], *data.y.shape[1:])
+    if proposed.shape != shape:
+        raise ValueError(f"coef has shape {proposed.shape}; for this X and y give it {shape}")
+    return _certify(data, proposed.reshape(len(proposed), -1), as_penalty(lam), _as_budget(gamma))
+
+
+def _as_budget(gamma: float) -> float:
+    return float(as_nonnegative(gamma, "gamma", (0,)))
 
 
 def _multiplier(spectrum: Spectrum, coordinates: Array, radius: float) -> float:

@@ -1,5 +1,6 @@
 """The eigenvectors of a Gram matrix A'A, and which of them are as good as the SVD's."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -15,26 +16,28 @@ TOLERATED_LOSS = 8.0
 class Eigen(NamedTuple):
     squares: Array
     vectors: Array
-    doubtful: int
-    """How many of the first, and smallest, are too inaccurate."""
+    floor: float
+    """Eigenvalues below this are too inaccurate."""
 
 
-def eigen(gram: Array, least_lam: float) -> Eigen:
+def eigen(gram: Array) -> Eigen:
     """The decomposition errs by eps s_max². For a direction with singular value s, that is as if
-    A had moved by eps s_max²/sqrt(s² + lam). Overwrites gram."""
+    A had moved by eps s_max²/s. Overwrites gram."""
     squares, vectors, failed = lapack.dsyevd(gram, lower=True, overwrite_a=True)
     if failed:
         raise np.linalg.LinAlgError("LAPACK's eigenvalue iteration did not converge")
-    sizes = np.abs(squares)
-    floor = sizes.max() * (sizes.max() / (sizes.sum() or 1)) / TOLERATED_LOSS**2
-    return Eigen(squares, vectors, int(np.count_nonzero(squares + least_lam < floor)))
+    top, total = np.abs(squares).max(), np.abs(squares).sum()
+    return Eigen(squares, vectors, top * (top / (total or 1)) / TOLERATED_LOSS**2)
 
 
-def repair(estimate: Eigen, image: Array) -> None:
-    """Recompute the doubtful directions V in place, from the SVD of their image AV."""
-    squares, vectors, doubtful = estimate
-    triangle = np.zeros((doubtful, doubtful))
-    triangle[: len(image)] = np.linalg.qr(image, mode="r")
-    _, values, rotation = thin_svd(triangle)
-    squares[:doubtful] = values**2
-    vectors[:, :doubtful] = vectors[:, :doubtful] @ rotation
+def repair(estimate: Eigen, times_factor: Callable[[Array], Array]) -> None:
+    """Recompute in place the directions V below the floor, from the SVD of times_factor(V) = AV."""
+    squares, vectors, floor = estimate
+    doubtful = np.count_nonzero(squares < floor)
+    if doubtful:
+        image = times_factor(vectors[:, :doubtful])
+        triangle = np.zeros((doubtful, doubtful))
+        triangle[: len(image)] = np.linalg.qr(image, mode="r")
+        _, values, rotation = thin_svd(triangle)
+        squares[:doubtful] = values**2
+        vectors[:, :doubtful] = vectors[:, :doubtful] @ rotation

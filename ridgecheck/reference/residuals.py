@@ -10,7 +10,7 @@ import numpy as np
 
 from ridgecheck.arrays import Array
 from ridgecheck.reference.centring import Centred
-from ridgecheck.reference.eigen import Eigen, eigen, repair
+from ridgecheck.reference.eigen import eigen, repair
 from ridgecheck.reference.inputs import as_positive_penalty
 from ridgecheck.reference.series import reciprocal_factors
 from ridgecheck.reference.spectrum import decompose
@@ -32,28 +32,31 @@ class Residuals(NamedTuple):
 
 def residual_path(data: Centred, lams: Array) -> Residuals:
     """r and m at the rows of positive weight."""
-    least_lam, (n, p) = as_positive_penalty(lams.min()), data.shape
+    as_positive_penalty(lams.min())
+    n, p = data.shape
     if n == 1:
         return _from_svd(data, lams)
     if n - data.intercept <= NEARLY_SQUARE * p:
-        return _from_row_gram(data, eigen(data.row_gram(), least_lam), lams)
-    spectrum = eigen(data.column_gram(), least_lam)
-    by_subtraction = None if spectrum.doubtful else _from_column_gram(data, spectrum, lams)
-    return _from_svd(data, lams) if by_subtraction is None else by_subtraction
+        return _from_row_gram(data, lams)
+    return _from_column_gram(data, lams) or _from_svd(data, lams)
 
 
-def _from_row_gram(data: Centred, spectrum: Eigen, lams: Array) -> Residuals:
+def _from_row_gram(data: Centred, lams: Array) -> Residuals:
     """I - H = P diag(lam/(s² + lam)) P', where P holds all the eigenvectors of ZZ'."""
-    if spectrum.doubtful:
-        doubtful = data.inflate(spectrum.vectors[:, : spectrum.doubtful])
-        repair(spectrum, data.transposed_times(doubtful))
+    spectrum = eigen(data.row_gram())
+    repair(spectrum, lambda vectors: data.transposed_times(data.inflate(vectors)))
     return _left_over(data.inflate(spectrum.vectors), spectrum.squares, lams, data.targets)
 
 
-def _from_column_gram(data: Centred, spectrum: Eigen, lams: Array) -> Residuals | None:
-    """H = W diag(1/(s² + lam)) W' with W = ZV; None if a leverage is too high to subtract."""
+def _from_column_gram(data: Centred, lams: Array) -> Residuals | None:
+    """H = W diag(1/(s² + lam)) W' with W = ZV, or None where that would lose accuracy."""
+    spectrum = eigen(data.column_gram())
+    if spectrum.squares[0] + lams.min() < spectrum.floor:
+        return None
     n, k = data.targets.shape
-    values, slack = np.empty((len(lams), k, n)), np.empty((len(lams), n))
+    # One allocation, since touching fresh pages is a fifth of the time when there are two.
+    both = np.empty((k + 1, len(lams), n))
+    values, slack = both[:k].transpose(1, 0, 2), both[k]
     factors = reciprocal_factors(spectrum.squares, lams)
     coordinates = data.transposed_times(data.targets).T @ spectrum.vectors
     for start in range(0, n, BLOCK_ROWS):

@@ -56,8 +56,9 @@ def learn_scaler(
             'the "sample" standard deviation needs a total weight above 1; use "population"'
         )
     deviation = np.array([length(column) for column in data.design.T]) / np.sqrt(divisor)
-    varies = (deviation if scaling == "rms" else spread) > 0
-    return Scaler(data.x_mean, np.where(varies, deviation, 1.0))
+    if scaling == "rms":
+        return Scaler(data.x_mean, np.where(deviation > 0, deviation, 1.0))
+    return Scaler(np.where(spread > 0, data.x_mean, rows[0]), np.where(spread > 0, deviation, 1.0))
 
 
 def standardized_fit(
