@@ -1,0 +1,29 @@
+"""Property-based verification and benchmarks for ridge regression."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from ridgecheck import oracle, reference, testing
+    from ridgecheck.api import check
+    from ridgecheck.candidates.candidate import Candidate
+    from ridgecheck.errors import UsageError
+    from ridgecheck.report import Report
+
+__all__ = ["Candidate", "Report", "UsageError", "check", "oracle", "reference", "testing"]
+
+_HOMES = {
+    "Candidate": "candidates.candidate",
+    "Report": "report",
+    "UsageError": "errors",
+    "check": "api",
+}
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, so that `ridgecheck --help` and a candidate's process start at once."""
+    if name in _HOMES:
+        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    if name in __all__:
+        return import_module(f"{__name__}.{name}")
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,7 +1,7 @@
 """The two ways in which judging can be impossible."""
 
 
-class UsageError(Exception):
+class UsageError(ValueError):
     """The run cannot go ahead. The message names the cause and the remedy."""
 
 

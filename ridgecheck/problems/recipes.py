@@ -93,7 +93,9 @@ def choose_shape(choose: Chooser, largest: int) -> tuple[int, int]:
 
 def choose_features(choose: Chooser, operation: str, supports: Collection[str]) -> frozenset[str]:
     """A quarter of the problems are plain; in the rest, capabilities cross at random."""
-    offered = [name for name in CAPABILITIES if name in supports and operation in CAPABILITIES[name]]
+    offered = [
+        name for name in CAPABILITIES if name in supports and operation in CAPABILITIES[name]
+    ]
     if not offered or not choose(0, 3):
         return frozenset()
     features = {name for name in offered if choose(0, 9) >= (5 if name == "sample_weight" else 7)}

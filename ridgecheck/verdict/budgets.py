@@ -16,7 +16,13 @@ from ridgecheck.verdict.comparison import Comparison, Expected, Quantity
 from ridgecheck.verdict.fit_bounds import coefficient_bounds
 from ridgecheck.verdict.fits import coefficients, expected
 from ridgecheck.verdict.grades import Rounding, ladder
-from ridgecheck.verdict.truth import Truth, check_range, oracle_is_affordable, require_in_range, solve
+from ridgecheck.verdict.truth import (
+    Truth,
+    check_range,
+    oracle_is_affordable,
+    require_in_range,
+    solve,
+)
 
 # No formula gives the multiplier, so a textbook solver runs a root finder, and those are
 # commonly stopped at half the digits. This is that relative error in |b|, by grade.

@@ -73,6 +73,7 @@ class Expected:
     required: int = 1  # how many of the quantities a result must hold
     judge: Judge | None = None
     proven: bool = True
+    decides_rank: bool = False  # the solver has to tell which singular values are zero
 
     def compare(self, values: Sequence[Array]) -> list[Comparison]:
         if not self.required <= len(values) <= len(self.quantities):

@@ -32,4 +32,6 @@ def expect(problem: Problem, convention: Convention, tolerance: float = 0.0) -> 
     `tolerance` is that of an iterative solver, and sets the bounds of the approximate grade.
     """
     with np.errstate(all="ignore"):  # overflow and 0 * inf both end as infinite bounds
-        return _BY_OPERATION[problem.operation](problem, convention, Rounding.of(problem, tolerance))
+        return _BY_OPERATION[problem.operation](
+            problem, convention, Rounding.of(problem, tolerance)
+        )

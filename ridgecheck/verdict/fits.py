@@ -18,7 +18,7 @@ from ridgecheck.verdict.fit_bounds import (
     prediction_bounds,
 )
 from ridgecheck.verdict.grades import Rounding
-from ridgecheck.verdict.truth import Truth, solve
+from ridgecheck.verdict.truth import UNCLEAR_RANK, Truth, solve
 
 
 def truths(problem: Problem, convention: Convention, rounding: Rounding, lam: Any) -> list[Truth]:
@@ -55,19 +55,26 @@ def coefficients(problem: Problem, solved: Sequence[Truth]) -> tuple[Quantity, Q
     )
 
 
-def _require_clear_rank(solved: Sequence[Truth]) -> None:
-    """A noise singular value may fall on either side of a solver's cutoff.
+def _has_clear_null_space(problem: Problem, truth: Truth) -> bool:
+    """Whether a fit at lam = 0 must discard singular values, which are plainly zero.
 
-    The check minimum_norm_limit judges these problems, by trying several roundings of each.
+    There is no verdict if their rounding noise could reach a cutoff of one machine epsilon.
     """
-    if solved[0].rank_deficient:
-        raise NoVerdict("rounding could turn the rank either way")
+    if not truth.rank_deficient:
+        return False
+    design = truth.design
+    centred_once = design.weigh(design.X - design.column_means)
+    values = np.linalg.svd(centred_once, compute_uv=False)
+    cancels = design.raw_norm > 4 * truth.spectrum_norm or problem.X.dtype == np.float32
+    if cancels or values[truth.rank] > 2.0**-53 * values[0]:
+        raise NoVerdict(UNCLEAR_RANK)
+    return True
 
 
 def fit(problem: Problem, convention: Convention, rounding: Rounding) -> Expected:
     solved = truths(problem, convention, rounding, problem.lam)
-    _require_clear_rank(solved)
-    return expected(solved, *coefficients(problem, solved))
+    null_space = _has_clear_null_space(problem, solved[0])
+    return expected(solved, *coefficients(problem, solved), decides_rank=null_space)
 
 
 def path(problem: Problem, convention: Convention, rounding: Rounding) -> Expected:
@@ -88,8 +95,8 @@ def predictions(problem: Problem, solved: Sequence[Truth], raw_rows: Array) -> Q
 
 def predict(problem: Problem, convention: Convention, rounding: Rounding) -> Expected:
     solved = truths(problem, convention, rounding, problem.lam)
-    _require_clear_rank(solved)
-    return expected(solved, predictions(problem, solved, problem.X_new))
+    null_space = _has_clear_null_space(problem, solved[0])
+    return expected(solved, predictions(problem, solved, problem.X_new), decides_rank=null_space)
 
 
 def dual(problem: Problem, convention: Convention, rounding: Rounding) -> Expected:

@@ -53,7 +53,7 @@ class Rounding(NamedTuple):
     @classmethod
     def of(cls, problem: Problem, tolerance: float = 0.0) -> Self:
         single = problem.X.dtype == np.float32
-        unit, tiny, huge = (2.0**-24, 2.0**-126, 2.0**127) if single else _DOUBLE
+        unit, tiny, huge = unit_roundoff(problem), *((2.0**-126, 2.0**127) if single else _DOUBLE)
         # Running sums lose accuracy in proportion to their length.
         growth = max(1.0, max(problem.X.shape) / 1000)
         return cls(
@@ -65,7 +65,11 @@ class Rounding(NamedTuple):
         )
 
 
-_DOUBLE = (2.0**-53, 2.0**-1022, 2.0**1023)
+_DOUBLE = (2.0**-1022, 2.0**1023)
+
+
+def unit_roundoff(problem: Problem) -> float:
+    return 2.0**-24 if problem.X.dtype == np.float32 else 2.0**-53
 
 
 def ladder(*bounds: float | Array) -> Array:

@@ -54,7 +54,9 @@ def _solve(
     sizes = [kernel_norm] * bool(kernel_norm)
     require_in_range(rounding, lam, *sizes, *[response, response / gram] * bool(response))
     if response:
-        require_in_range(rounding, response / lam, *[response * response * gram] * bool(rounding.stopping))
+        require_in_range(
+            rounding, response / lam, *[response * response * gram] * bool(rounding.stopping)
+        )
     if least + lam <= lam / 2:
         raise NoVerdict("the penalty is lost in the kernel's rounding")
     if centred:

@@ -14,6 +14,7 @@ from ridgecheck.verdict.grades import Rounding
 # Beyond this many multiplications, or entries, the stable reference stands in for the oracle.
 ORACLE_WORK = 100_000
 ORACLE_ENTRIES = 6_000
+UNCLEAR_RANK = "rounding could turn the rank either way"
 
 
 def oracle_is_affordable(X: Array) -> bool:
@@ -97,7 +98,7 @@ def solve(form: Canonical, rounding: Rounding, Gamma: Array | None = None) -> Tr
             weights = design.sample_weight
             rank = round(oracle.df(X, 0, sample_weight=weights, **options)) - design.free_intercept
         if rank and not values[rank - 1] > 2 * blur:
-            raise NoVerdict("rounding could turn the rank either way")
+            raise NoVerdict(UNCLEAR_RANK)
         gain = 1 / float(values[rank - 1] - blur) if rank else 0.0
         primal_inverse = dual_inverse = gain * gain
     else:

@@ -120,7 +120,9 @@ def select(problem: Problem, convention: Convention, rounding: Rounding) -> Expe
             best = score.argmin()
             excess = score[chosen] - score[best] if on_grid else np.inf
             # A score with no bound may come out as NaN, which an argmin then picks or trips on.
-            allowed = np.where(bounds.max(axis=1) < np.inf, bounds[:, [chosen, best]].sum(1), np.inf)
+            allowed = np.where(
+                bounds.max(axis=1) < np.inf, bounds[:, [chosen, best]].sum(1), np.inf
+            )
             parts = np.array([excess]), np.array([score.max() - score[best]]), allowed[:, None]
             options.append([Comparison(least, got, *parts)])
         return nearest(*options)
@@ -145,7 +147,9 @@ def cv(problem: Problem, convention: Convention, rounding: Rounding) -> Expected
         errors, bounds = held_out(problem, convention, rounding, problem.lam, fold)
         root, root_bounds = _root_mean_square(errors, bounds, weights[fold])
         lever = np.sqrt(downdating / rounding.gram / weights[fold].sum())
-        root_bounds[Grade.TEXTBOOK :] += downdating * (whole * lever + root) if downdating < 0.5 else np.inf
+        root_bounds[Grade.TEXTBOOK :] += (
+            downdating * (whole * lever + root) if downdating < 0.5 else np.inf
+        )
         means.append(root * root)
         mean_bounds.append(squared_bounds(root, root_bounds) + expansion / weights[fold].sum())
     per_fold = Quantity("MSE of each fold", np.array(means), ladder(*np.transpose(mean_bounds)))

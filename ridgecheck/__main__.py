@@ -1,0 +1,5 @@
+"""`python -m ridgecheck`."""
+
+from ridgecheck.cli import main
+
+raise SystemExit(main())

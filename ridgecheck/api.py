@@ -1,0 +1,88 @@
+"""`check`, for programs and test suites."""
+
+from collections.abc import Collection, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from ridgecheck.candidates.candidate import Accuracy
+from ridgecheck.candidates.loading import Target
+from ridgecheck.conventions import Intercept, Penalty, Standardize
+from ridgecheck.errors import UsageError
+from ridgecheck.problems.data import from_arrays, read_data
+from ridgecheck.report import Report
+from ridgecheck.runner.baseline import Baseline
+from ridgecheck.runner.cases import save_cases
+from ridgecheck.runner.plan import PROFILES, Plan
+from ridgecheck.runner.session import Options, Progress, run
+
+File = str | PathLike[str]
+
+
+def check(
+    candidate: Any,
+    *,
+    profile: str = "default",
+    seed: int = 0,
+    only: str | Sequence[str] = (),
+    jobs: int | None = None,
+    timeout: float | None = None,
+    operation: str = "fit",
+    accuracy: Accuracy | None = None,
+    intercept: Intercept | None = None,
+    penalty: Penalty | None = None,
+    standardize: Standardize | None = None,
+    supports: Collection[str] | None = None,
+    data: File | tuple[ArrayLike, ArrayLike] | None = None,
+    target: str | None = None,
+    ignore: Sequence[str] = (),
+    baseline: File | None = None,
+    update_baseline: bool = False,
+    cases: File | None = None,
+    fail_fast: bool = False,
+    explain: bool = True,
+    progress: Progress | None = None,
+) -> Report:
+    """Judge a function, a Candidate, an estimator, or a TARGET string that names one.
+
+    The options are those of `ridgecheck check`; `data` may also be a pair (X, y). With
+    `explain=False`, witnesses are neither shrunk nor saved. Raises UsageError if the candidate
+    cannot be checked at all.
+    """
+    _require(profile in PROFILES, f"profile must be one of {', '.join(PROFILES)}; got {profile!r}.")
+    _require(seed >= 0, f"The seed must be 0 or more; got {seed}.")
+    _require(jobs is None or jobs >= 1, f"jobs must be 1 or more; got {jobs}.")
+    _require(bool(baseline) or not update_baseline, "--update-baseline needs --baseline FILE.")
+    _require(
+        data is not None or target is None, "--target names a column, so it needs --data FILE."
+    )
+    if not isinstance(candidate, Target):
+        fields = {"accuracy": accuracy, "intercept": intercept, "penalty": penalty}
+        fields |= {"standardize": standardize, "supports": supports}
+        given = {name: value for name, value in fields.items() if value is not None}
+        candidate = Target(candidate, operation=operation, overrides=given)
+    held = Baseline.read(Path(baseline), update_baseline) if baseline else None
+    problem, label = None, ""
+    if isinstance(data, str | PathLike):
+        problem, label = read_data(Path(data), target, ignore), Path(data).name
+    elif data is not None:
+        problem, label = from_arrays(*data), "the given arrays"
+
+    globs = [only] if isinstance(only, str) else only
+    options = Options(globs, jobs, timeout, fail_fast, explain, progress or Progress())
+    report = Report(**vars(run(candidate, Plan(profile, int(seed), problem), options)))
+    report.data = label
+    if explain:
+        save_cases(report, None if cases is None else Path(cases))
+    if held and update_baseline:
+        held = held.update(report)
+    if held:
+        held.apply(report)
+    return report
+
+
+def _require(condition: bool, message: str) -> None:
+    if not condition:
+        raise UsageError(message)

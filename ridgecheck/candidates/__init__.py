@@ -1,0 +1,1 @@
+"""The code under test: declaring it, finding it, and calling it safely."""

@@ -1,0 +1,19 @@
+# Each candidate is built on first use, so that one package can be checked without the other.
+
+needing <- function(package, fit) {
+  if (!requireNamespace(package, quietly = TRUE)) {
+    stop(sprintf('R needs the package %s: install.packages("%s")', package, package))
+  }
+  fit
+}
+
+delayedAssign("glmnet", needing("glmnet", function(X, y, lam, sample_weight = NULL) {
+  # thresh bounds a squared change, so this is a relative tolerance of about 1e-7.
+  model <- glmnet::glmnet(X, y, weights = sample_weight, alpha = 0, lambda = lam, thresh = 1e-14)
+  list(as.vector(model$beta), unname(model$a0))
+}))
+
+delayedAssign("lm_ridge", needing("MASS", function(X, y, lam) {
+  raw <- unname(coef(MASS::lm.ridge(y ~ X, lambda = lam)))
+  list(raw[-1], raw[1])
+}))

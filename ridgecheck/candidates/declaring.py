@@ -1,0 +1,123 @@
+"""Working out what a candidate leaves unsaid: from its signatures, then from first calls."""
+
+import warnings
+from copy import copy
+from dataclasses import replace
+from functools import partial
+from inspect import signature
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ridgecheck.candidates.candidate import Candidate, Operation
+from ridgecheck.candidates.loading import Target
+from ridgecheck.candidates.solver import FATAL, Declaration, Reply, Solver
+from ridgecheck.candidates.sources import source_of
+from ridgecheck.conventions import Convention
+from ridgecheck.errors import UsageError
+from ridgecheck.problems.examples import plain_examples
+from ridgecheck.problems.problem import ARGUMENTS, CAPABILITIES, Problem
+
+
+def declare(candidate: Candidate, target: Target) -> Declaration:
+    """All that can be known without calling the candidate."""
+    supports = {}
+    for operation, function in candidate.operations.items():
+        weights = {"sample_weight"} if _takes_weights(operation, function, candidate) else set()
+        offered = set(candidate.supports) - {"sample_weight"} | weights
+        supports[operation] = frozenset(name for name in offered if operation in CAPABILITIES[name])
+    weighted = any("sample_weight" in offered for offered in supports.values())
+    if "sample_weight" in candidate.supports and not weighted:
+        raise UsageError(
+            'supports has "sample_weight", but no operation takes that keyword. '
+            "Add sample_weight=None to the signature."
+        )
+    accuracy, penalty, accepts = candidate.accuracy, candidate.penalty, candidate.accepts
+    if callable(penalty):
+        penalty = partial(
+            _consult, "penalty(lam, X, y, w)", penalty, partial(np.array, dtype=float)
+        )
+    return Declaration(
+        name=candidate.name or target.name,
+        supports=supports,
+        convention=Convention(candidate.intercept or "none", penalty, candidate.standardize),
+        accuracy=accuracy if isinstance(accuracy, str) else float(accuracy),
+        accepts=accepts and partial(_consult, "accepts(X, y)", accepts, bool),
+        sources={
+            name: source_of(name, call, target) for name, call in candidate.operations.items()
+        },
+        infer_intercept=candidate.intercept is None,
+    )
+
+
+def _consult(name: str, function: Operation, convert: Operation, *arguments: Any) -> Any:
+    """Call a declared function on copies. A fault in it is the declaration's, not the solver's."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return convert(function(*map(copy, arguments)))
+    except Exception as error:
+        if isinstance(error, ArithmeticError) and name.startswith("penalty"):
+            raise
+        raise UsageError(f"The candidate's {name} raised {error!r}. Mend that function.") from None
+
+
+def _takes_weights(operation: str, function: Operation, candidate: Candidate) -> bool:
+    """Also refuses a signature that cannot take the operation's arguments."""
+    declared = "sample_weight" in candidate.supports
+    try:
+        parameters = signature(function)
+    except ValueError:  # compiled code need not tell
+        return declared
+    arguments = ["K", "y", "lam"] if operation == "kernel" else list(ARGUMENTS[operation])
+    try:
+        parameters.bind(*arguments)
+    except TypeError as error:
+        raise UsageError(
+            f"{operation} must be callable as {operation}({', '.join(arguments)}), but its "
+            f"signature is {parameters}: {error}. Give other parameters defaults, or wrap it."
+        ) from None
+    try:
+        parameters.bind(*arguments, sample_weight=None)
+    except TypeError:
+        return False
+    return declared or "sample_weight" in parameters.parameters
+
+
+class FirstCalls(NamedTuple):
+    """What only calling a candidate can show."""
+
+    pairs: frozenset[str]  # the operations that return (coef, intercept)
+    seconds_per_call: float
+    fatal: tuple[Problem, Reply] | None = None  # a hang or a crash, which is not worth repeating
+
+    def settle(self, declaration: Declaration) -> Declaration:
+        convention = declaration.convention
+        deciding = "fit" if "fit" in declaration.supports else "tikhonov"
+        if declaration.infer_intercept and deciding in self.pairs:
+            convention = replace(convention, intercept="free")
+        return replace(declaration, convention=convention, returns_intercept=self.pairs)
+
+
+def meet(solver: Solver) -> FirstCalls:
+    """Make the first calls, and settle the solver's declaration by them."""
+    declaration = solver.declaration
+    pairs, seconds = set(), []
+    for operation in declaration.supports:
+        for problem in plain_examples(operation):
+            if declaration.accepts and not declaration.accepts(problem.X, problem.y):
+                continue
+            reply = solver.call(problem)
+            if reply.failure and reply.failure.kind in FATAL:
+                return FirstCalls(frozenset(), 0.0, (problem, reply))
+            if not reply.failure:
+                # The first call may have compiled or imported something.
+                again = solver.call(problem)
+                if again.failure and again.failure.kind in FATAL:
+                    return FirstCalls(frozenset(), 0.0, (problem, again))
+                seconds.append(min(reply.seconds, again.seconds))
+                if len(reply.values) == 2 and operation != "budget":
+                    pairs.add(operation)
+                break
+    first = FirstCalls(frozenset(pairs), sum(seconds) / max(len(seconds), 1))
+    solver.declaration = first.settle(declaration)
+    return first

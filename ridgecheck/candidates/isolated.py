@@ -1,0 +1,169 @@
+"""Calling a candidate in a child process, where it can hang or crash without harm."""
+
+import os
+import select
+import signal
+import subprocess
+import sys
+import tempfile
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from multiprocessing import Pipe
+from time import monotonic
+from typing import Any
+
+from ridgecheck.candidates.loading import Target
+from ridgecheck.candidates.solver import Declaration, Failure, Reply
+from ridgecheck.errors import UsageError
+from ridgecheck.lifetime import kill_descendants
+from ridgecheck.problems.problem import Problem
+
+# Default limits in seconds. A process's first call may compile or import, so it gets longer.
+SMALL_CALL_SECONDS = 10.0
+LARGE_CALL_SECONDS = 120.0
+HUGE_CALL_SECONDS = 1800.0
+LOADING_SECONDS = 30.0
+OUTPUT_SHOWN = 2000
+HOST_NOISE = ("Extension modules:", "ridgecheck/candidates/", "<frozen")
+ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+
+
+class _Lost(Exception):
+    def __init__(self, failure: Failure) -> None:
+        self.failure = failure
+
+
+class IsolatedSolver:
+    """`timeout` is in seconds per call; by default it follows the size of the problem."""
+
+    def __init__(self, target: Target, timeout: float | None = None) -> None:
+        self._target, self.timeout = target, timeout
+        self._process: subprocess.Popen[bytes] | None = None
+        declaration = self._start()
+        convention = declaration.convention
+        if callable(convention.penalty):
+            convention = replace(convention, penalty=partial(self._ask, "penalty"))
+        accepts = partial(self._ask, "accepts") if declaration.accepts else None
+        self.declaration = replace(declaration, convention=convention, accepts=accepts)
+
+    def call(self, problem: Problem, after: Problem | None = None) -> Reply:
+        try:
+            reply: Reply = self._exchange(("call", (problem, after)), self.limit(problem))
+        except _Lost as lost:
+            return Reply(failure=lost.failure)
+        if reply.failure and reply.failure.kind == "crashed":
+            reply = Reply(failure=reply.failure._replace(trace=self._last_output()))
+            self.close()
+        return reply
+
+    def restart(self) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """End the child and all that it started. The next call starts another."""
+        if self._process is None:
+            return
+        process, self._process = self._process, None
+        kill_descendants(process.pid)
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+        self._connection.close()
+        self._output.close()
+
+    def limit(self, problem: Problem) -> float:
+        if self.timeout:
+            return self.timeout
+        if max(problem.X.shape) <= 100:
+            return SMALL_CALL_SECONDS
+        return LARGE_CALL_SECONDS if problem.X.size < 500_000 else HUGE_CALL_SECONDS
+
+    def _start(self) -> Declaration:
+        self._connection, theirs = Pipe()
+        self._output = tempfile.TemporaryFile("ab+")  # noqa: SIM115 (lives as long as the child)
+        with theirs:
+            self._process = subprocess.Popen(
+                [sys.executable, "-BPu", "-m", "ridgecheck.candidates.host", str(theirs.fileno())],
+                stdin=subprocess.DEVNULL,
+                stdout=self._output,
+                stderr=self._output,
+                pass_fds=[theirs.fileno()],
+                env=ONE_THREAD | dict(os.environ),
+                start_new_session=True,
+            )
+        try:
+            declaration: Declaration = self._exchange(
+                self._target, max(LOADING_SECONDS, self.timeout or 0)
+            )
+        except _Lost as lost:
+            raise UsageError(
+                f"While loading {self._target.name}, {lost.failure.message}.\n{lost.failure.trace}"
+            ) from None
+        except UsageError as error:
+            output = self._last_output()
+            self.close()
+            raise UsageError(
+                f"{error}\nIts output ended:\n{output}" if output else str(error)
+            ) from None
+        except BaseException:
+            self.close()
+            raise
+        return declaration
+
+    def _ask(self, method: str, *arguments: Any) -> Any:
+        try:
+            return self._exchange((method, arguments), max(SMALL_CALL_SECONDS, self.timeout or 0))
+        except _Lost as lost:
+            raise UsageError(f"In the candidate's {method}, {lost.failure.message}.") from None
+
+    def _exchange(self, request: Any, seconds: float) -> Any:
+        if self._process is None:
+            self._start()
+        assert self._process is not None
+        deadline = monotonic() + seconds
+        try:
+            self._connection.send(request)
+            while not select.select([self._connection], [], [], min(seconds, 0.1))[0]:
+                if self._process.poll() is not None:
+                    raise EOFError
+                if monotonic() > deadline:
+                    raise self._lose(f"it gave no answer in {seconds:g} s", hung=True)
+            answer = self._connection.recv()
+        except (EOFError, OSError):
+            raise self._lose("", hung=False) from None
+        except KeyboardInterrupt:
+            self.close()  # an answer may be half read
+            raise
+        if isinstance(answer, Exception):
+            raise answer
+        return answer
+
+    def _lose(self, message: str, hung: bool) -> _Lost:
+        process = self._process
+        assert process is not None
+        if hung and not self._target.is_command:
+            process.send_signal(signal.SIGABRT)  # makes it print where it is stuck
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(0 if self._target.is_command and hung else 1)
+        status, output = process.returncode, self._last_output()
+        self.close()
+        if hung:
+            return _Lost(
+                Failure("hung", message, output.replace("Fatal Python error: Aborted\n", ""))
+            )
+        how = (
+            f"status {status}"
+            if (status or 0) >= 0
+            else f"signal {-status} ({signal.strsignal(-status)})"
+        )
+        return _Lost(Failure("crashed", f"its process ended with {how}", output))
+
+    def _last_output(self) -> str:
+        descriptor = self._output.fileno()
+        start = max(os.fstat(descriptor).st_size - 4 * OUTPUT_SHOWN, 0)
+        lines = os.pread(descriptor, 4 * OUTPUT_SHOWN, start).decode(errors="replace").splitlines()
+        kept = [
+            line for line in lines if line.strip() and not any(word in line for word in HOST_NOISE)
+        ]
+        return "\n".join(kept)[-OUTPUT_SHOWN:]

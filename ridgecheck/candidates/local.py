@@ -1,0 +1,110 @@
+"""Calling a candidate in this process."""
+
+import traceback
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+import psutil
+
+from ridgecheck.candidates.declaring import declare
+from ridgecheck.candidates.loading import Target, load
+from ridgecheck.candidates.marshalling import changed_inputs, lay_out, read_result
+from ridgecheck.candidates.program import ProgramDied, ProgramError
+from ridgecheck.candidates.solver import HUGE_SIDE, Failure, Reply
+from ridgecheck.problems.problem import ARGUMENTS, Problem
+
+# On a huge problem a call may allocate this much, plus a multiple of its input.
+MEMORY_ALLOWANCE = 2**31
+MEMORY_PER_INPUT_BYTE = 24
+
+
+class LocalSolver:
+    def __init__(self, target: Target) -> None:
+        self.candidate = load(target)
+        self._operations = self.candidate.operations
+        self.declaration = declare(self.candidate, target)
+
+    def call(self, problem: Problem, after: Problem | None = None) -> Reply:
+        inputs = lay_out(problem)
+        if after is None:
+            return self._invoke(problem, inputs)[0]
+        buffers = lay_out(after)
+        first, held = self._invoke(after, buffers)
+        for name, value in inputs.items():
+            if isinstance(value, np.ndarray) and name in buffers:
+                buffers[name][...] = value
+                inputs[name] = buffers[name]
+        if first.failure:
+            return self._invoke(problem, inputs)[0]
+        before = read_result(after, held)
+        reply = self._invoke(problem, inputs)[0]
+        pairs = zip(before, read_result(after, held), strict=True)
+        intact = all(np.array_equal(old, new, equal_nan=True) for old, new in pairs)
+        return reply._replace(changed_earlier_result=not intact)
+
+    def restart(self) -> None:
+        """Code in this process cannot be made to forget."""
+
+    def close(self) -> None:
+        """Nothing was started."""
+
+    def _invoke(self, problem: Problem, inputs: dict[str, Any]) -> tuple[Reply, Any]:
+        positional = [inputs[name] for name in ARGUMENTS[problem.operation]]
+        weights = {name: inputs[name] for name in inputs.keys() & {"sample_weight"}}
+        huge = max(problem.X.shape) > HUGE_SIDE
+        result, failure = None, None
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
+            with _memory_cap(problem) if huge else nullcontext():
+                start = perf_counter()
+                try:
+                    result = self._operations[problem.operation](*positional, **weights)
+                except (Exception, SystemExit) as error:
+                    failure = _failure(error, huge)
+                seconds = perf_counter() - start
+        values: tuple[Any, ...] = ()
+        if failure is None:
+            try:
+                values = read_result(problem, result)
+            except Exception as error:  # conversion runs the result's own code
+                failure = Failure("malformed", f"the result is not an array of numbers: {error}")
+        said = dict.fromkeys(f"{item.category.__name__}: {item.message}" for item in caught)
+        changed = changed_inputs(problem, inputs)
+        return Reply(values, failure, tuple(said)[:3], changed, seconds=seconds), result
+
+
+def _failure(error: BaseException, huge: bool) -> Failure:
+    if isinstance(error, ProgramDied):
+        return Failure("crashed", str(error))
+    message = traceback.format_exception_only(error)[-1].strip()
+    if isinstance(error, ProgramError):
+        message = str(error)
+    if huge and (isinstance(error, MemoryError) or "allocate" in message):
+        return Failure("out of memory", message)
+    if isinstance(error, ProgramError):
+        return Failure("raised", message)
+    below_harness = error.__traceback__ and error.__traceback__.tb_next
+    trace = traceback.format_exception(type(error), error, below_harness, limit=-12)
+    return Failure("raised", message, "".join(trace))
+
+
+@contextmanager
+def _memory_cap(problem: Problem) -> Iterator[None]:
+    """Make a p x p matrix on a very wide design fail at once, not bring the machine down."""
+    allowance, limits = MEMORY_ALLOWANCE + MEMORY_PER_INPUT_BYTE * problem.X.nbytes, {}
+    if psutil.LINUX:
+        for process in [psutil.Process(), *psutil.Process().children()]:
+            with suppress(psutil.Error, ValueError):  # gone, or already under a lower hard limit
+                limits[process] = process.rlimit(psutil.RLIMIT_DATA)
+                cap = process.memory_info().data + allowance
+                process.rlimit(psutil.RLIMIT_DATA, (cap, limits[process][1]))
+    try:
+        yield
+    finally:
+        for process, limit in limits.items():
+            with suppress(psutil.Error):
+                process.rlimit(psutil.RLIMIT_DATA, limit)

@@ -1,0 +1,71 @@
+"""Laying out a problem's inputs for a call, and reading back the result."""
+
+from typing import Any
+
+import numpy as np
+
+from ridgecheck.arrays import Array
+from ridgecheck.problems.problem import SPARSE_LAYOUTS, Problem
+
+
+def lay_out(problem: Problem) -> dict[str, Any]:
+    """Fresh copies of the inputs, in the problem's layout."""
+    return {name: _lay_out(name, value, problem.layout) for name, value in problem.inputs().items()}
+
+
+def _lay_out(name: str, value: Any, layout: str) -> Any:
+    if name == "folds":
+        return [fold.copy() for fold in value]
+    if not isinstance(value, np.ndarray):
+        return value
+    if layout in SPARSE_LAYOUTS and name in ("X", "X_new"):
+        from scipy import sparse  # here, since most candidates never need SciPy loaded
+
+        return getattr(sparse, f"{layout}_matrix")(value)
+    if layout == "strided":
+        return strided(value)
+    return value.copy(order="F" if layout == "F" else "C")
+
+
+def strided(values: Array) -> Array:
+    """A view of every other element of a larger array."""
+    view = np.ones([2 * side for side in values.shape], values.dtype)
+    view = view[(slice(None, None, 2),) * values.ndim]
+    view[...] = values
+    return view
+
+
+def changed_inputs(problem: Problem, passed: dict[str, Any]) -> tuple[str, ...]:
+    return tuple(name for name, value in problem.inputs().items() if not _same(value, passed[name]))
+
+
+def _same(original: Any, passed: Any) -> bool:
+    if isinstance(original, tuple):
+        return len(original) == len(passed) and all(map(_same, original, passed))
+    if not isinstance(original, np.ndarray):
+        return True
+    passed = passed if isinstance(passed, np.ndarray) else passed.toarray()
+    return bool(original.shape == passed.shape and (original == passed).all())
+
+
+def read_result(problem: Problem, result: Any) -> tuple[Array, ...]:
+    """The result as float64 arrays. TypeError or ValueError says why it is not numbers."""
+    if isinstance(result, tuple | list) and len(result) == 2:
+        has_intercept = problem.operation in ("fit", "tikhonov")
+        if has_intercept or problem.operation == "budget":
+            first = _as_array(result[0])
+            # Two coefficients in a list are not a pair: each has one dimension too few.
+            if first.ndim >= problem.y.ndim:
+                return first, _as_array(result[1])
+    return (_as_array(result),)
+
+
+def _as_array(result: Any) -> Array:
+    if result is None:
+        raise TypeError("it returned None")
+    if hasattr(result, "detach"):  # a PyTorch tensor, perhaps with gradients or on a GPU
+        result = result.detach().cpu()
+    values = np.asarray(result)
+    if values.dtype.kind not in "fiuO":
+        raise TypeError(f"it returned {type(result).__name__} data of type {values.dtype}")
+    return values.astype(float)

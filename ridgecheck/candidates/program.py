@@ -1,0 +1,122 @@
+"""A program in any language, as one long-lived process. docs/languages.md gives the protocol."""
+
+import json
+import shlex
+import shutil
+import subprocess
+import warnings
+import weakref
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ridgecheck.candidates.candidate import Candidate
+from ridgecheck.errors import UsageError
+from ridgecheck.problems.problem import ARGUMENTS, OPERATIONS
+
+PROTOCOL = 1
+R_WORKER = Path(__file__).with_name("worker.R")
+DECLARED_FIELDS = ("intercept", "penalty", "standardize", "supports", "accuracy")
+
+
+class ProgramError(Exception):
+    """The program answered with an error."""
+
+
+class ProgramDied(Exception):
+    """The program ended without answering."""
+
+
+class Program:
+    def __init__(self, command: list[str]) -> None:
+        self.command = command
+        try:
+            self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        except OSError as error:
+            raise UsageError(
+                f"Cannot start {command[0]}: {error.strerror}. Check the command."
+            ) from None
+        weakref.finalize(self, _stop, self._process)
+
+    def ask(self, request: dict[str, Any]) -> dict[str, Any]:
+        """Lines that are not replies are the program's own chatter, and are passed on."""
+        assert self._process.stdin and self._process.stdout
+        with suppress(BrokenPipeError):
+            self._process.stdin.write(json.dumps(request, default=_listed).encode() + b"\n")
+            self._process.stdin.flush()
+        for line in self._process.stdout:
+            with suppress(ValueError):
+                reply = json.loads(line)
+                if isinstance(reply, dict) and reply.keys() & {"result", "error", "operations"}:
+                    return reply
+            print(line.decode(errors="replace"), end="", flush=True)
+        raise ProgramDied(f"the program ended with status {self._process.wait()}")
+
+    def call(self, operation: str, *arguments: Any, **weights: Any) -> Any:
+        names = ("K", "y", "lam") if operation == "kernel" else ARGUMENTS[operation]
+        reply = self.ask({"op": operation, **dict(zip(names, arguments, strict=True)), **weights})
+        for warning in np.ravel(reply.get("warnings") or []):
+            warnings.warn(str(warning), stacklevel=1)
+        if "result" not in reply:
+            raise ProgramError(str(reply.get("error", "the reply has no result")))
+        second = reply.get("lam" if operation == "budget" else "intercept")
+        result = _numbers(reply["result"])
+        return result if second is None else (result, _numbers(second))
+
+
+def _stop(process: subprocess.Popen[bytes]) -> None:
+    process.kill()
+    with suppress(BrokenPipeError), process:
+        pass  # closes the pipes and reaps the process
+
+
+def _listed(values: Any) -> Any:
+    return values.tolist()
+
+
+def _numbers(value: Any) -> Any:
+    """Strings carry what JSON numbers cannot: hexadecimal floats, NaN and infinity."""
+    if isinstance(value, list):
+        return [_numbers(entry) for entry in value]
+    if isinstance(value, str):
+        with suppress(ValueError):
+            return float.fromhex(value) if "x" in value.lower() else float(value)
+    return value
+
+
+def split_command(command: str) -> list[str]:
+    try:
+        words = shlex.split(command)
+    except ValueError as error:
+        raise UsageError(f"Cannot read the command {command!r}: {error}.") from None
+    if not words:
+        raise UsageError('The command is empty. Write, for example, --exec "./my_solver".')
+    return words
+
+
+def r_command(script: Path, function: str, operation: str = "fit") -> list[str]:
+    if shutil.which("Rscript") is None:
+        raise UsageError(
+            "R is not installed. On Debian or Ubuntu: "
+            "apt-get install r-base-core r-cran-jsonlite r-cran-glmnet r-cran-mass"
+        )
+    return ["Rscript", "--vanilla", str(R_WORKER), str(script), function, operation]
+
+
+def from_program(command: list[str]) -> Candidate:
+    program = Program(command)
+    try:
+        reply = program.ask({"op": "describe", "protocol": PROTOCOL})
+    except ProgramDied as error:
+        raise UsageError(f"{command[0]} did not describe itself: {error}.") from None
+    operations = reply.get("operations")
+    if not isinstance(operations, list) or not all(name in OPERATIONS for name in operations):
+        raise UsageError(
+            f"{command[0]} did not describe itself: "
+            + str(reply.get("error", 'its first reply must be like {"operations": ["fit"]}.'))
+        )
+    fields = {name: reply[name] for name in DECLARED_FIELDS if reply.get(name) is not None}
+    return Candidate(**{name: partial(program.call, name) for name in operations}, **fields)

@@ -1,0 +1,143 @@
+"""One call of the candidate, set beside the exact answer."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ridgecheck.arrays import Array
+from ridgecheck.candidates.solver import Failure, Reply, Solver
+from ridgecheck.errors import NoVerdict
+from ridgecheck.problems.problem import Problem
+from ridgecheck.verdict.comparison import INFORMATIVE_SHARE, Comparison, Expected, Malformed
+from ridgecheck.verdict.expected import expect
+from ridgecheck.verdict.grades import Grade
+
+# A solver that says it did not converge is believed, unless the problem is this easy.
+TRIVIAL_CONDITION = 10.0
+REORDERINGS = 6
+
+
+class Miss(NamedTuple):
+    """The part of a result that is furthest outside one grade's bound."""
+
+    comparison: Comparison
+    part: int
+    grade: Grade
+    ratio: float
+
+    @property
+    def error(self) -> float:
+        return float(self.comparison.errors[self.part])
+
+    @property
+    def bound(self) -> float:
+        return float(self.comparison.bounds[self.grade, self.part])
+
+    @property
+    def size(self) -> float:
+        return float(self.comparison.sizes[self.part])
+
+
+@dataclass(frozen=True, eq=False)
+class Attempt:
+    problem: Problem
+    expected: Expected
+    reply: Reply
+    required: Grade
+    tolerance: float
+    grade: Grade  # the best that this result meets
+    comparisons: tuple[Comparison, ...] = ()
+
+    @property
+    def is_right(self) -> bool:
+        return self.grade <= self.required
+
+    @property
+    def is_informative(self) -> bool:
+        # A loose tolerance cannot pin an answer to 1%, but it can still catch a wrong one.
+        share = min(max(INFORMATIVE_SHARE, 100 * self.tolerance), 0.9)
+        return bool(self.comparisons) and self.comparisons[0].is_informative(self.required, share)
+
+    def miss(self, grade: Grade) -> Miss:
+        misses = []
+        with np.errstate(all="ignore"):
+            for comparison in self.comparisons:
+                ratios = comparison.ratios()[grade]
+                misses.append(Miss(comparison, int(ratios.argmax()), grade, float(ratios.max())))
+        # The first quantity explains more than one that merely follows from it.
+        return next((miss for miss in misses if miss.ratio > 1), max(misses, key=lambda m: m.ratio))
+
+
+def attempt(solver: Solver, problem: Problem, after: Problem | None = None) -> Attempt:
+    """Raises NoVerdict, before any call, if the problem is not a fair one for this candidate."""
+    first = _attempt(solver, problem, after)
+    if first.expected.decides_rank and not first.is_right and first.comparisons:
+        # Rounding decides a rank differently in different orders; a faulty rule is always wrong.
+        rng, (n, p) = np.random.default_rng(0), problem.X.shape
+        for _ in range(REORDERINGS):
+            reordered = problem.rows(rng.permutation(n)).columns(rng.permutation(p))
+            if _attempt(solver, reordered, None).is_right:
+                raise NoVerdict("rounding turned the rank")
+    return first
+
+
+def _attempt(solver: Solver, problem: Problem, after: Problem | None) -> Attempt:
+    declaration = solver.declaration
+    _require_accepted(solver, problem)
+    expected = expect(problem, declaration.convention, declaration.tolerance)
+    if problem.operation in declaration.returns_intercept:
+        expected = replace(expected, required=2)
+    reply, required = solver.call(problem, after), Grade.required_by(declaration.accuracy)
+    comparisons: tuple[Comparison, ...] = ()
+    if reply.failure is None:
+        try:
+            comparisons = tuple(expected.compare(reply.values))
+        except Malformed as error:
+            reply = reply._replace(failure=Failure("malformed", str(error)))
+    if reply.failure is None:
+        grade = max(map(_grade, comparisons))
+    elif reply.failure.kind == "out of memory":
+        n, p = problem.X.shape
+        raise NoVerdict(f"the candidate cannot fit {n:,} x {p:,} in memory")
+    else:
+        grade = expected.grade_without_answer() if reply.failure.kind == "raised" else Grade.WRONG
+    if grade == Grade.WRONG and declaration.tolerance and _gave_up(reply, expected):
+        grade = Grade.APPROXIMATE
+        comparisons = tuple(_excused(comparison) for comparison in comparisons)
+    return Attempt(problem, expected, reply, required, declaration.tolerance, grade, comparisons)
+
+
+def _grade(comparison: Comparison) -> Grade:
+    errors: Array = comparison.errors
+    within = (errors <= comparison.bounds) | (comparison.bounds == np.inf)
+    return Grade(Grade.WRONG - int(within.all(axis=1).sum()))
+
+
+def _gave_up(reply: Reply, expected: Expected) -> bool:
+    """An iterative solver that warns on a harder problem has stopped early, and said so.
+
+    It is not excused for an answer further off than the answer's own size: that is divergence.
+    """
+    if reply.failure or not reply.warnings or expected.condition <= TRIVIAL_CONDITION:
+        return False
+    first = expected.compare(reply.values)[0]
+    return bool(first.errors.max() <= 2 * first.sizes.max())
+
+
+def _excused(comparison: Comparison) -> Comparison:
+    bounds = comparison.bounds.copy()
+    bounds[Grade.APPROXIMATE] = np.inf
+    return comparison._replace(bounds=bounds)
+
+
+def _require_accepted(solver: Solver, problem: Problem) -> None:
+    """A validation routine fits subsets of the rows, so those must be acceptable too."""
+    accepts = solver.declaration.accepts
+    if accepts is None:
+        return
+    rows = np.arange(len(problem.y))
+    subsets = [rows, *(np.delete(rows, fold) for fold in problem.folds or ())]
+    for subset in subsets:
+        if not accepts(problem.X[subset], problem.y[subset]):
+            raise NoVerdict("the candidate does not accept the input")

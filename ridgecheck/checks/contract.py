@@ -1,0 +1,122 @@
+"""What every operation owes its caller."""
+
+from typing import Any
+
+import numpy as np
+
+from ridgecheck.checks.attempt import Attempt, attempt
+from ridgecheck.checks.model import Outcome, Trial, Violation, all_of, check, equal
+from ridgecheck.errors import NoVerdict
+from ridgecheck.problems.problem import DENSE_LAYOUTS, OPERATIONS, Problem
+
+NO_ANSWER = "the candidate gave no answer"
+
+
+@check(OPERATIONS, of_every_call=True)
+def matches_oracle(made: Attempt) -> Outcome:
+    """The result is the exact answer, to within the rounding error that this input allows."""
+    if not made.comparisons:
+        raise NoVerdict(NO_ANSWER)
+    if made.is_right:
+        return made.is_informative
+    miss = made.miss(made.required)
+    name = miss.comparison.quantity.name
+    message = f"{name} is off by {miss.error:.3g}, where rounding allows {miss.bound:.3g}"
+    if not miss.error < np.inf:
+        message = f"{name} is not an admissible value" if name == "lam" else f"{name} is not finite"
+    return Violation("value", message, miss.ratio, miss, warnings=made.reply.warnings)
+
+
+@check(OPERATIONS, of_every_call=True)
+def returns(made: Attempt) -> Outcome:
+    """On a fair input it returns: it does not raise, hang or end the process."""
+    failure = made.reply.failure
+    if failure is None or failure.kind == "malformed":
+        return True
+    if made.is_right:
+        raise NoVerdict("it raised on a problem beyond the reach of its grade")
+    kind = failure.message.partition(":")[0] if failure.trace else failure.kind
+    kind = kind if failure.kind == "raised" else failure.kind
+    message = f"it raised {failure.message}" if failure.kind == "raised" else failure.message
+    return Violation(kind, message, trace=failure.trace, warnings=made.reply.warnings)
+
+
+@check(OPERATIONS, of_every_call=True)
+def right_shape(made: Attempt) -> Outcome:
+    """The result is real numbers, in the shape that the operation prescribes."""
+    failure = made.reply.failure
+    if failure is None:
+        return True
+    if failure.kind != "malformed":
+        raise NoVerdict(NO_ANSWER)
+    return Violation("malformed", failure.message)
+
+
+@check(OPERATIONS, of_every_call=True)
+def finite_values(made: Attempt) -> Outcome:
+    """The result holds no NaN or infinity."""
+    if not made.comparisons:
+        raise NoVerdict(NO_ANSWER)
+    if made.grade == 0 or all(np.isfinite(each.got).all() for each in made.comparisons):
+        return True
+    outcome = matches_oracle(made)
+    if isinstance(outcome, Violation):
+        return outcome
+    raise NoVerdict("it broke down on a problem beyond the reach of its grade")
+
+
+@check(OPERATIONS, of_every_call=True)
+def inputs_unchanged(made: Attempt) -> Outcome:
+    """The caller's arrays are the same after the call as before it."""
+    if changed := made.reply.changed_inputs:
+        return Violation("mutation", f"it changed the caller's {' and '.join(changed)}")
+    return True
+
+
+@check(OPERATIONS)
+def any_layout(trial: Trial) -> Outcome:
+    """C order, Fortran order and a strided view give the same result."""
+    first, *others = (trial.ask(layout=layout) for layout in DENSE_LAYOUTS)
+    if trial.problem.operation in ("select", "budget"):  # several answers may be right
+        made = trial.attempts
+        if len({each.is_right for each in made}) > 1:
+            return Violation("value", "it is right in one memory layout and wrong in another")
+        return made[0].is_informative
+    return all_of(*(equal(first.value, other.value, 2 * first.error) for other in others))
+
+
+@check(OPERATIONS)
+def no_state(trial: Trial) -> Outcome:
+    """A result does not depend on earlier calls, and later calls do not change it."""
+    alone = trial.attempt(trial.problem)
+    if not alone.is_right or not alone.comparisons:
+        raise NoVerdict("the candidate is wrong on this problem by itself")
+    for step, name in enumerate(["everything", *trial.problem.inputs()], start=1):
+        # Exact rescaling gives data that no cache has seen, with the same rounding errors.
+        fresh = trial.problem.but(y=trial.problem.y * 2.0**-step)
+        if name != "X":
+            fresh = fresh.but(X=fresh.X * (1 + 2.0**-50 * step))
+        earlier = _differing(fresh, name)
+        second = attempt(trial.solver, fresh, after=earlier)
+        if second.reply.changed_earlier_result:
+            message = "the second call overwrote the array that the first call returned"
+            return Violation("state", message, calls=(earlier, fresh))
+        if not second.is_right:
+            message = f"it is wrong after a call that differs in {name}"
+            miss = second.miss(second.required) if second.comparisons else None
+            return Violation("state", message, miss=miss, calls=(earlier, fresh))
+    return alone.is_informative
+
+
+def _differing(problem: Problem, name: str) -> Problem:
+    """A problem of the same shapes that differs in one input, or in all."""
+    changes: dict[str, Any] = {}
+    for field, value in problem.inputs().items():
+        if name in (field, "everything"):
+            if field == "folds":
+                changes[field] = tuple((fold + 1) % len(problem.y) for fold in value)
+            elif field in ("y", "sample_weight"):
+                changes[field] = value * np.linspace(1.5, 3, len(value))
+            else:
+                changes[field] = value * 1.5
+    return problem.but(**changes)

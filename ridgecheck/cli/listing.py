@@ -1,0 +1,29 @@
+"""List the checks with their laws, and the built-in candidates."""
+
+import argparse
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--markdown", action="store_true", help="the checks alone, as a table")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from ridgecheck.candidates.builtin import BUILT_IN
+    from ridgecheck.checks import catalogue
+    from ridgecheck.report.text import table
+
+    checks = catalogue()
+    claims = [check.claim for check in checks]
+    shared = {f"*.{check.claim}": check.law for check in checks if claims.count(check.claim) > 1}
+    laws = shared | {check.name: check.law for check in checks if f"*.{check.claim}" not in shared}
+    if arguments.markdown:
+        print("| Check | Law |\n|---|---|")
+        for name, law in laws.items():
+            print(f"| `{name}` |", law.replace("|", r"\|"), "|")
+        return 0
+    operations = ", ".join(dict.fromkeys(check.operation for check in checks))
+    print(f"Checks (* is any operation: {operations})\n{table(list(laws.items()))}\n")
+    print(
+        f"Built-in candidates\n{table([(name, each.description) for name, each in BUILT_IN.items()])}"
+    )
+    return 0

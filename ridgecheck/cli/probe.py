@@ -1,0 +1,56 @@
+"""Say which objective a solver minimises, and print the line that declares it."""
+
+import argparse
+import sys
+from contextlib import closing
+
+from ridgecheck.cli.targets import add_operation, add_target, target_of
+from ridgecheck.errors import UsageError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_target(parser)
+    add_operation(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from ridgecheck.candidates.declaring import meet
+    from ridgecheck.cli.terminal import show
+    from ridgecheck.printable import plain
+    from ridgecheck.runner.diagnosis import declaration_line, probe
+    from ridgecheck.runner.session import open_solver
+
+    target = target_of(arguments)
+    with closing(open_solver(target, arguments.timeout)) as solver:
+        if meet(solver).fatal:
+            raise UsageError(
+                f"{target.name} cannot be probed: it hung or crashed. Run `ridgecheck check`."
+            )
+        found = probe(solver)
+        name, operations = solver.declaration.name, list(solver.declaration.supports)
+    if found is None:
+        show(
+            plain(
+                f"{name} solves no ridge objective that is known. `ridgecheck check` shows where it is off."
+            ),
+            sys.stdout,
+        )
+        return 1
+    match, tolerance = found
+    fields = dict.fromkeys(operations, "...") | match.convention.declaration()
+    if (
+        operations == [target.operation]
+        and isinstance(target.subject, str)
+        and ":" in target.subject
+    ):
+        fields[target.operation] = target.location[1]
+    if tolerance:
+        fields["accuracy"] = f"{tolerance:g}"
+    lines = [
+        f"{name} minimises {match.convention}.",
+        f"Its answers agree with that to {max(match.error, 1e-16):.0e}. To declare it:",
+        "",
+        f"    {declaration_line(fields)}",
+    ]
+    show(plain("\n".join(lines)), sys.stdout)
+    return 0

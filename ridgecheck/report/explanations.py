@@ -1,0 +1,170 @@
+"""The wording of findings, shortfalls and coverage, for every format."""
+
+import shlex
+from pathlib import Path
+
+import numpy as np
+
+from ridgecheck.candidates.loading import Target
+from ridgecheck.checks.attempt import Miss
+from ridgecheck.problems.designs import BASES, DEFECTS, SCALINGS
+from ridgecheck.problems.problem import CAPABILITIES, OPERATIONS, Problem
+from ridgecheck.problems.recipes import SHAPES
+from ridgecheck.problems.responses import RESPONSES, WEIGHTS
+from ridgecheck.report.literals import (
+    MOST_PRINTED,
+    argument_name,
+    is_printable,
+    literal,
+    target_words,
+)
+from ridgecheck.runner.digits import Point
+from ridgecheck.runner.results import Finding, Results, Shortfall
+
+Rows = list[tuple[str, str]]
+LAYOUTS = {"F": "Fortran order", "strided": "a strided view", "csr": "CSR", "csc": "CSC"}
+
+
+def input_rows(problem: Problem) -> Rows:
+    rows = []
+    if is_printable(problem):
+        for field, value in problem.inputs().items():
+            text = literal(value)
+            if isinstance(value, np.ndarray) and value.ndim == 2 and len(text) > 60:
+                text = text.replace("], [", "],\n [")
+            if isinstance(value, np.ndarray) and value.dtype != np.float64:
+                text += f"  ({value.dtype})"
+            rows.append((argument_name(problem, field), text))
+    else:
+        n, p = problem.X.shape
+        features = "".join(f", {name}" for name in sorted(problem.features - {"layout"}))
+        rows.append(
+            ("input", f"{n:,} x {p:,}{features}; too large to print, so see the saved case")
+        )
+    return rows + [("layout", LAYOUTS[problem.layout])] if problem.layout != "C" else rows
+
+
+def miss_rows(miss: Miss) -> Rows:
+    comparison, name = miss.comparison, miss.comparison.quantity.name
+    got, exact = comparison.got, comparison.quantity.exact
+    if exact.size > MOST_PRINTED // 8:
+        worst = np.unravel_index(
+            np.nan_to_num(np.abs(got - exact), nan=np.inf).argmax(), exact.shape
+        )
+        name, got, exact = f"{name}{list(map(int, worst))}", got[worst], exact[worst]
+    rows = [("returned", f"{name} = {literal(got)}"), ("exact", f"{name} = {literal(exact)}")]
+    if miss.error < np.inf:
+        times = f"{miss.ratio:.2g} times" if miss.ratio < np.inf else "against"
+        bound = f"the {miss.grade.label} bound of {miss.bound:.2g}"
+        rows.append(
+            (
+                "error",
+                f"{miss.error:.2g}, which is {times} {bound}".replace(
+                    "which is against", "against"
+                ),
+            )
+        )
+    return rows
+
+
+def replay_command(case_file: Path | None, target: Target) -> Rows:
+    if case_file is None:
+        return []
+    return [("replay", f"ridgecheck replay {shlex.quote(str(case_file))} {target_words(target)}")]
+
+
+def finding_rows(finding: Finding, results: Results | None = None) -> Rows:
+    violation = finding.violation
+    rows = [("law", finding.law)]
+    if violation.calls:
+        rows += [(f"first {name}", text) for name, text in input_rows(violation.calls[0])]
+    rows += input_rows(violation.calls[-1] if violation.calls else finding.problem)
+    if violation.miss:
+        rows += miss_rows(violation.miss)
+        if violation.warnings:
+            rows.append(("warned", "\n".join(violation.warnings)))
+        else:
+            rows.append(("warned", "no: the wrong answer came silently"))
+    if violation.trace:
+        rows.append(("trace", violation.trace.rstrip()))
+    if finding.note:
+        rows.append(("note", finding.note))
+    if results is not None:
+        row = next((row for row in results.checks if row.name == finding.check), None)
+        if row and row.failing:
+            warned = f", {row.warned:,} with a warning" * bool(row.warned)
+            rows.append(("how often", f"{len(row.failing):,} of {row.cases:,} cases{warned}"))
+        if row and row.status == "known":
+            rows.append(("known", row.reason))
+        if finding.also_breaks:
+            more = len(finding.also_breaks) - 4
+            rows.append(
+                (
+                    "also breaks",
+                    ", ".join(finding.also_breaks[:4]) + f" and {more} more" * (more > 0),
+                )
+            )
+        rows += replay_command(finding.case_file, results.target)
+    return rows
+
+
+def shortfall_title(shortfall: Shortfall) -> str:
+    point = shortfall.point
+    title = f"{point.operation} is {point.grade.label}, not {shortfall.missed.label}"
+    if shortfall.miss and point.digits:
+        owed = f"the problem itself costs {point.digits_owed:.0f}"
+        return (
+            f"{title}: here it loses {point.digits_lost:.0f} of {point.digits:.0f} digits; {owed}"
+        )
+    return (
+        f"{title}: here it is off by more than rounding the input would be"
+        if shortfall.miss
+        else f"{title}: it fails here"
+    )
+
+
+def shortfall_rows(shortfall: Shortfall, target: Target) -> Rows:
+    outcome = miss_rows(shortfall.miss) if shortfall.miss else [("outcome", shortfall.failure)]
+    return input_rows(shortfall.problem) + outcome + replay_command(shortfall.case_file, target)
+
+
+def digits_table(points: list[Point]) -> list[tuple[str, ...]]:
+    """For the user's own data: a heading, then a row for each operation and penalty."""
+    rows: list[tuple[str, ...]] = [
+        ("operation", "lam", "digits right", "digits the data allow", "grade")
+    ]
+    for point in points:
+        right, allowed = (
+            f"{point.digits - lost:.1f}" if point.digits else "-"
+            for lost in (point.digits_lost, point.digits_owed)
+        )
+        lam = "-" if point.lam is None else f"{point.lam:.3g}"
+        rows.append((point.operation, lam, right, allowed, point.grade.label))
+    return rows
+
+
+def coverage(results: Results) -> dict[str, dict[str, int]]:
+    groups = {
+        "shapes": SHAPES,
+        "spectra": BASES,
+        "scales": SCALINGS,
+        "defects": DEFECTS,
+        "responses": RESPONSES,
+        "weights": WEIGHTS,
+        "capabilities": CAPABILITIES,
+    }
+    return {
+        group: {name: results.coverage.get(name, 0) for name in names}
+        for group, names in groups.items()
+    }
+
+
+def not_covered(results: Results) -> Rows:
+    supports = results.declaration.supports
+    offered = set().union(*supports.values())
+    possible = [name for name, where in CAPABILITIES.items() if where & supports.keys()]
+    rows = [
+        ("not declared", ", ".join(name for name in possible if name not in offered)),
+        ("not provided", ", ".join(name for name in OPERATIONS if name not in supports)),
+    ]
+    return [(label, text) for label, text in rows if text]

@@ -1,0 +1,113 @@
+"""The report for a terminal."""
+
+from collections import Counter
+from textwrap import indent
+
+from ridgecheck.candidates.solver import Declaration
+from ridgecheck.printable import plain
+from ridgecheck.report import explanations
+from ridgecheck.report.explanations import Rows
+from ridgecheck.report.snippets import snippet
+from ridgecheck.runner.results import Finding, Results
+
+
+def headline(results: Results) -> str:
+    return plain(f"{results.verdict.upper()}  {results.declaration.name}: {standing(results)}")
+
+
+def standing(results: Results) -> str:
+    grade, new = results.grade, sum(not results.is_known(each) for each in results.findings)
+    counts = [(new, "finding"), (len(results.findings) - new, "known finding")]
+    parts = [f"{count} {noun}{'s' * (count > 1)}" for count, noun in counts if count]
+    if grade and not results.findings:
+        parts.append(f"grade {grade}, {results.worst.meaning}")
+    elif grade and not isinstance(accuracy := results.declaration.accuracy, float):
+        parts.append(f"grade {grade}, below the declared {accuracy}")
+    return "; ".join(parts) or "no verdict"
+
+
+def table(rows: Rows) -> str:
+    width = max(len(label) for label, _ in rows) + 2
+    return "\n".join(
+        f"  {label:<{width}}" + indent(text, " " * (width + 2)).lstrip(" ") for label, text in rows
+    )
+
+
+def describe(finding: Finding, declaration: Declaration, results: Results | None = None) -> str:
+    program = snippet(declaration, finding.problem, finding.violation, finding.case_file)
+    parts = [
+        f"{finding.check}: {finding.violation.message}",
+        table(explanations.finding_rows(finding, results)),
+        "\n  To reproduce:\n",
+        indent(program, "    "),
+    ]
+    return plain("\n".join(parts))
+
+
+def summary_rows(results: Results) -> Rows:
+    statuses = Counter(check.status for check in results.checks)
+    values = [check for check in results.checks if check.name.endswith(".matches_oracle")]
+    loose = sum(check.cases - check.informative for check in values)
+    source = f"on {results.data}" if results.data else f"{results.profile} profile"
+    n, p = results.largest
+    rows = [
+        ("objective", str(results.declaration.convention)),
+        (
+            "judged",
+            f"{results.cases:,} problems in {results.seconds:.1f} s ({source}, seed {results.seed}), "
+            f"up to {n:,} rows and {p:,} columns",
+        ),
+        ("checks", ", ".join(f"{count} {status}" for status, count in statuses.most_common())),
+    ]
+    if len(results.grades) > 1:
+        failed = {check.name.partition(".")[0] for check in results.checks if check.failing}
+        grades = [
+            f"{name} {'failed' if name in failed else grade.label}"
+            for name, grade in results.grades.items()
+        ]
+        rows.append(("grades", ", ".join(grades)))
+    if loose:
+        rows.append(
+            ("uninformative", f"{loose:,} results, where the bound was over 1% of the answer")
+        )
+    if results.skipped:
+        reasons = Counter(results.skipped).most_common()
+        rows.append(("no verdict", "\n".join(f"{count:,}: {reason}" for reason, count in reasons)))
+    skipped = [check for check in results.checks if check.status == "skipped"]
+    if skipped and not results.stopped and not results.data:
+        shown = [f"{check.name} ({check.reason})" for check in skipped[:6]]
+        rows.append(
+            ("skipped", "\n".join(shown + [f"and {len(skipped) - 6} more"] * (len(skipped) > 6)))
+        )
+    return rows + ([] if results.data else explanations.not_covered(results)[:1])
+
+
+def render(results: Results) -> str:
+    sections = [headline(results)]
+    if results.stopped:
+        sections.append(f"The run is not whole: {results.stopped}.")
+    sections += filter(None, [results.diagnosis, "\n".join(results.notes)])
+    for finding in results.findings:
+        if results.is_known(finding):
+            reason = next(check.reason for check in results.checks if check.name in finding.checks)
+            sections.append(f"{finding.check} (known): {reason}")
+        else:
+            sections.append(describe(finding, results.declaration, results))
+    if results.data and results.points:
+        rows = explanations.digits_table(results.points)
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        sections.append("\n".join("  " + "  ".join(map(str.rjust, row, widths)) for row in rows))
+    for shortfall in results.shortfalls[:3]:
+        rows_shown = table(explanations.shortfall_rows(shortfall, results.target))
+        sections.append(f"{explanations.shortfall_title(shortfall)}\n{rows_shown}")
+    sections.append(table(summary_rows(results)))
+    return plain("\n\n".join(sections))
+
+
+def failure_of(check: str, results: Results) -> str:
+    """For a test runner: a root cause in full, and its consequences in a line."""
+    own = [each for each in results.findings if each.check == check]
+    if not own:
+        return plain(next(row.reason for row in results.checks if row.name == check))
+    details = [describe(finding, results.declaration, results) for finding in own]
+    return "\n\n".join(filter(None, [results.diagnosis, *results.notes, *details]))

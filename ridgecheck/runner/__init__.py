@@ -1,0 +1,1 @@
+"""Searching for faults, shrinking them, and summing up. Nothing here prints."""

@@ -1,0 +1,177 @@
+"""Saying first when a failure is a matter of declaration, and what would declare it."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from math import ceil, log10
+from typing import Any
+
+import numpy as np
+
+from ridgecheck.candidates.solver import Solver
+from ridgecheck.checks.attempt import attempt
+from ridgecheck.conventions import Convention
+from ridgecheck.errors import NoVerdict, UsageError
+from ridgecheck.problems.problem import Problem
+from ridgecheck.runner.plan import Plan, Task
+from ridgecheck.runner.probing import EXACT, TELLING, Call, Match, identify, misfit, observe
+from ridgecheck.runner.results import Finding
+from ridgecheck.verdict.canonical import canonical_forms
+from ridgecheck.verdict.grades import Grade
+
+CONFIRMING_PROBLEMS = 120
+LOOSEST_TOLERANCE = 1e-3
+
+
+def diagnose(solver: Solver, findings: Sequence[Finding], plan: Plan) -> str:
+    """An explanation is offered only if the candidate passes a short run under it."""
+    wrong = [finding.problem for finding in findings if finding.violation.kind == "value"]
+    if not wrong:
+        return ""
+    declared, calls = solver.declaration.convention, observe(solver)
+    operations = sorted({problem.operation for problem in wrong})
+    error = misfit(calls, declared) if calls else 0.0
+    match = identify(calls) if error > 1e-4 else None
+    if match and match.error < error / 10:
+        with _declared(solver, convention=match.convention):
+            tolerance = 0.0 if match.error <= EXACT else _tolerance(solver, operations, plan, [])
+            if tolerance or _passes(solver, _sample(solver, operations, plan)):
+                advice = _how_to_declare(match.convention, declared, tolerance)
+                return (
+                    f"It solves another objective: {match.convention}. If that is meant, {advice}"
+                )
+    if error > EXACT and (shifted := _wrong_penalty(calls, declared)):
+        return shifted
+    if not solver.declaration.tolerance and (
+        tolerance := _tolerance(solver, operations, plan, wrong)
+    ):
+        values = np.concatenate([reply.values[0].ravel() for _, reply in calls] or [[0.1]])
+        with np.errstate(over="ignore"):
+            single = (values.astype(np.float32) == values).all()
+        kind = (
+            "Its results are float32"
+            if single
+            else (
+                "Its errors are the size that an iterative solver, or a float32 step, would leave"
+            )
+        )
+        return f"{kind}. If that is meant, {_how_to_declare(declared, declared, tolerance)}"
+    return ""
+
+
+def probe(solver: Solver) -> tuple[Match, float] | None:
+    """The convention that a candidate follows, whatever it declares, and its tolerance if any."""
+    calls = observe(solver)
+    if not calls:
+        raise UsageError(
+            f"Probing needs answers on plain problems from one of: {', '.join(TELLING)}. "
+            "`ridgecheck check` shows why there are none."
+        )
+    if (match := identify(calls)) is None:
+        return None
+    with _declared(solver, convention=match.convention):
+        # An iterative solver can be exact on the small examples, so a few more are tried.
+        return match, _tolerance(solver, [calls[0][0].operation], Plan("quick", 0), [])
+
+
+def declaration_line(fields: dict[str, str]) -> str:
+    return f"Candidate({', '.join(f'{name}={text}' for name, text in fields.items())})"
+
+
+def _how_to_declare(found: Convention, declared: Convention, tolerance: float) -> str:
+    before = declared.declaration()
+    fields = {name: text for name, text in found.declaration().items() if before.get(name) != text}
+    fields |= {
+        name: '"sum"' if name == "penalty" else "None"
+        for name in before.keys() - found.declaration().keys()
+    }
+    if callable(found.penalty) and found.penalty is declared.penalty:
+        fields.pop("penalty", None)
+    if tolerance:
+        fields["accuracy"] = f"{tolerance:g}"
+    line = declaration_line(fields).replace("(", "(..., ", 1)
+    if "lambda" in fields.get("penalty", ""):
+        return f"declare it:\n    {line}"
+    flags = " ".join(f"--{name} {text.strip(chr(34)).lower()}" for name, text in fields.items())
+    return f"declare it with\n    {flags}\n  or\n    {line}"
+
+
+@contextmanager
+def _declared(solver: Solver, **fields: Any) -> Iterator[None]:
+    before, solver.declaration = solver.declaration, replace(solver.declaration, **fields)
+    try:
+        yield
+    finally:
+        solver.declaration = before
+
+
+def _sample(solver: Solver, operations: Sequence[str], plan: Plan) -> Iterator[Problem]:
+    for operation in operations:
+        for number in range(0, 4 * CONFIRMING_PROBLEMS // len(operations), 4):
+            with suppress(NoVerdict):
+                yield replace(plan, data=None).problem(
+                    Task(operation, "sweep", number), solver.declaration
+                )[0]
+
+
+def _passes(solver: Solver, problems: Iterator[Problem]) -> bool:
+    for problem in problems:
+        with suppress(NoVerdict):
+            if not attempt(solver, problem).is_right:
+                return False
+    return True
+
+
+def _tolerance(
+    solver: Solver, operations: Sequence[str], plan: Plan, wrong: list[Problem]
+) -> float:
+    """A tolerance under which the candidate passes; 0 if there is none, or if only a rare input
+    needs it, since an iterative solver is inexact on most."""
+    needed, inexact, judged = 0.0, 0, 0
+    with _declared(solver, accuracy=LOOSEST_TOLERANCE):
+        for problem in [*wrong, *_sample(solver, operations, plan)]:
+            with suppress(NoVerdict):
+                made = attempt(solver, problem)
+                if not made.is_right:
+                    return 0.0
+                judged += 1
+                if made.grade == Grade.APPROXIMATE and made.comparisons:
+                    inexact += 1
+                    needed = max(needed, made.miss(Grade.APPROXIMATE).ratio * LOOSEST_TOLERANCE)
+    if inexact < judged / 10 or not needed:
+        return 0.0
+    return min(10.0 ** ceil(log10(3 * needed)), LOOSEST_TOLERANCE)
+
+
+def _wrong_penalty(calls: list[Call], declared: Convention) -> str:
+    """Whether the answers are exact for a slightly different penalty: lam (1 + a) + b."""
+    if calls[0][0].operation != "fit":
+        return ""
+    implied = [_implied_penalty(call, declared) for call in calls]
+    given, used = (np.array(column) for column in zip(*implied, strict=True))
+    factor, offset = np.median(used / given), np.median(used - given)
+    for text, penalties in (
+        (f"lam * (1 + {factor - 1:.3g})", given * factor),
+        (f"lam + {offset:.3g}", given + offset),
+    ):
+        fits = (
+            misfit([call], replace(declared, penalty=lambda *_, lam=lam: lam))
+            for call, lam in zip(calls, penalties, strict=True)
+        )
+        if all(error <= EXACT for error in fits):
+            return (
+                f"Its answers are exact, but for the penalty {text.replace('+ -', '- ')}, not lam."
+            )
+    return ""
+
+
+def _implied_penalty(call: Call, convention: Convention) -> tuple[float, float]:
+    """The canonical penalty given, and the one at which the answer is nearest to stationary."""
+    problem, reply = call
+    (form,) = canonical_forms(problem, convention, problem.lam)
+    design, b = form.design, reply.values[0]
+    if design.ones_column or b.shape != design.X.shape[1:] or not b.any():
+        return form.lam, np.nan
+    b = b if design.scale is None else b * design.scale
+    gradient = design.projected.T @ (design.project(form.y) - design.projected @ b)
+    return form.lam, float(gradient @ b / (b @ b))

@@ -1,0 +1,201 @@
+"""From many failures to a few findings: one for each root cause."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from ridgecheck.candidates.isolated import IsolatedSolver
+from ridgecheck.candidates.solver import FATAL, Solver
+from ridgecheck.checks import catalogue
+from ridgecheck.checks.attempt import Attempt, attempt
+from ridgecheck.checks.model import CATALOGUE, Check, Violation
+from ridgecheck.errors import NoVerdict
+from ridgecheck.problems.problem import Problem
+from ridgecheck.runner.digits import measure
+from ridgecheck.runner.results import Finding, Shortfall
+from ridgecheck.runner.shrinking import Exhausted, shrink
+from ridgecheck.runner.tally import Cause, Loss, Tally, Witness
+from ridgecheck.verdict.grades import Grade
+
+# Each hang or crash costs a new process, so shrinking stops after this many.
+MOST_RESTARTS = 8
+# Failures under a capability are a cause of their own if they are this much more frequent.
+DISTINCT_RATE = 3.0
+MOST_FINDINGS_PER_OPERATION = 4
+
+
+def findings(solver: Solver | None, tally: Tally) -> list[Finding]:
+    """Without a solver, as after Ctrl-C, the witnesses are left as they were found."""
+    order = [check.name for check in catalogue()]
+
+    def priority(cause: Cause) -> tuple[bool, int, int, list[str], str]:
+        identity = not CATALOGUE[cause.check].of_every_call
+        position = order.index(cause.check)
+        return identity, len(cause.features), position, sorted(cause.features), cause.kind
+
+    found: list[tuple[Cause, Finding]] = []
+    for cause in sorted(tally.witnesses, key=priority):
+        twin = next((finding for root, finding in found if _explains(root, cause, tally)), None)
+        siblings = [finding for root, finding in found if _operation(root) == _operation(cause)]
+        if (
+            twin is None
+            and len(siblings) >= MOST_FINDINGS_PER_OPERATION
+            and cause.kind not in FATAL
+        ):
+            twin = siblings[0]
+        if twin is None:
+            finding = _investigate(solver, CATALOGUE[cause.check], tally.witnesses[cause])
+            twin = next((other for _, other in found if _same_cause(other, finding, tally)), None)
+            if twin is None:
+                found.append((cause, twin := finding))
+        if cause.check not in twin.checks:
+            twin.also_breaks.append(cause.check)
+    return sorted((finding for _, finding in found), key=lambda finding: order.index(finding.check))
+
+
+def _operation(cause: Cause) -> str:
+    return CATALOGUE[cause.check].operation
+
+
+def _rate(cause: Cause, tally: Tally) -> float:
+    return tally.failures[cause] / max(tally.exposure[_operation(cause), cause.features], 1)
+
+
+def _explains(root: Cause, cause: Cause, tally: Tally) -> bool:
+    """Whether a failure is what an earlier one would lead one to expect."""
+    check = CATALOGUE[cause.check]
+    if not check.of_every_call:  # an identity can only fail if some result in it is wrong
+        involved = _operation(root) in (check.operation, *check.uses)
+        overwrites = "overwrote" in tally.witnesses[cause][0].violation.message
+        return involved and root.kind != "mutation" and not overwrites
+    if _operation(root) != check.operation or root.kind != cause.kind:
+        return False
+    frequent = tally.failures[cause] >= 5 and _rate(cause, tally) > DISTINCT_RATE * _rate(
+        root, tally
+    )
+    return root.features <= cause.features and not (frequent and root.features != cause.features)
+
+
+def _same_cause(earlier: Finding, later: Finding, tally: Tally) -> bool:
+    """After shrinking: the same operation failing in the same way, or two that agree."""
+    first, second = earlier.violation, later.violation
+    if first.kind != second.kind or not earlier.problem.features <= later.problem.features:
+        return False
+    if earlier.problem.operation == later.problem.operation:
+        return earlier.problem.features == later.problem.features
+    if first.trace and second.trace:
+        return first.trace.splitlines()[-3:] == second.trace.splitlines()[-3:]
+    links = [
+        tally.counts[check.name]
+        for check in catalogue()
+        if check.operation == later.problem.operation
+        and set(check.uses) & {name.partition(".")[0] for name in earlier.checks}
+    ]
+    return first.kind == "value" and any(link.informative and not link.failing for link in links)
+
+
+def _violation(solver: Solver, check: Check, problem: Problem) -> Violation | None:
+    with suppress(NoVerdict):
+        if isinstance(outcome := check.judge(solver, problem), Violation):
+            return outcome
+    return None
+
+
+def _investigate(solver: Solver | None, check: Check, witnesses: list[Witness]) -> Finding:
+    problem, violation = witnesses[0]
+    if solver is None:
+        return Finding(check.name, check.law, problem, violation, [])
+    if violation.kind not in FATAL:
+        for witness in witnesses:
+            solver.restart()
+            if again := _violation(solver, check, witness.problem):
+                problem, violation = witness.problem, again
+                break
+        else:
+            return _unrepeatable(solver, check, witnesses)
+    problem, violation = _shrunk(solver, check, Witness(problem, violation))
+    if violation.kind == "value" and isinstance(solver, IsolatedSolver):
+        solver.restart()  # shrinking makes many calls, and a cache may have misled it
+        if not _violation(solver, check, problem):
+            return _unrepeatable(solver, check, [Witness(problem, violation), *witnesses])
+    return Finding(check.name, check.law, problem, violation, [])
+
+
+def _unrepeatable(solver: Solver, check: Check, witnesses: list[Witness]) -> Finding:
+    """A failure that needs earlier calls: show a pair of calls that does it, if there is one."""
+    state = CATALOGUE[f"{check.operation}.no_state"]
+    for problem, _ in witnesses:
+        solver.restart()
+        plain = problem.features <= {"sample_weight", "layout"}
+        if plain and (violation := _violation(solver, state, problem)):
+            return Finding(state.name, state.law, problem, violation, [])
+    note = (
+        "The same input passes when it is run again by itself, so the result depends on earlier "
+        "calls or on chance."
+    )
+    return Finding(check.name, check.law, *witnesses[0], [], note)
+
+
+def _shrunk(solver: Solver, check: Check, witness: Witness) -> Witness:
+    original, restarts = witness.violation, 0
+
+    def fails(problem: Problem) -> bool:
+        nonlocal witness, restarts
+        if restarts >= MOST_RESTARTS:
+            raise Exhausted
+        violation = _violation(solver, check, problem)
+        restarts += violation is not None and violation.kind in FATAL
+        # Keep a margin, so that the case also fails with another BLAS.
+        if (
+            not violation
+            or violation.kind != original.kind
+            or violation.ratio < min(original.ratio, 10)
+        ):
+            return False
+        if violation.miss and original.miss and original.miss.size > 0 == violation.miss.size:
+            return False  # an answer of zero shows less
+        witness = Witness(
+            problem,
+            violation._replace(message=original.message) if original.kind == "hung" else violation,
+        )
+        return True
+
+    with _impatient(solver, witness):
+        shrink(witness.problem, fails)
+    return witness
+
+
+@contextmanager
+def _impatient(solver: Solver, witness: Witness) -> Iterator[None]:
+    """While shrinking a hang, wait a tenth as long; the first, full wait proved it."""
+    if not isinstance(solver, IsolatedSolver) or witness.violation.kind != "hung":
+        yield
+        return
+    patience, solver.timeout = solver.timeout, max(solver.limit(witness.problem) / 10, 0.2)
+    try:
+        yield
+    finally:
+        solver.timeout = patience
+
+
+def shortfall(solver: Solver, loss: Loss) -> Shortfall:
+    """Shrink the worst loss of a passing operation, keeping its grade and most of its size."""
+    kept: list[Attempt] = []
+
+    def loses(problem: Problem) -> bool:
+        with suppress(NoVerdict):
+            made = attempt(solver, problem)
+            if made.grade == loss.point.grade:
+                point = measure(made)
+                visible = point.needless_loss >= min(loss.point.needless_loss - 1, 10)
+                if visible and bool(point.digits) >= bool(loss.point.digits):
+                    kept.append(made)
+                    return True
+        return False
+
+    if not loses(loss.problem):
+        return Shortfall(loss.problem, loss.point, None, "(it varies from call to call)")
+    shrink(loss.problem, loses, budget=400)
+    made = kept[-1]
+    if made.reply.failure:
+        return Shortfall(made.problem, measure(made), None, made.reply.failure.message)
+    return Shortfall(made.problem, measure(made), made.miss(Grade(made.grade - 1)))

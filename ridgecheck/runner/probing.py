@@ -1,0 +1,156 @@
+"""Working out, from a few calls, which objective a candidate solves."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import islice, product
+from typing import Any, NamedTuple, get_args
+
+import numpy as np
+from scipy.optimize import minimize_scalar
+
+from ridgecheck.arrays import Array
+from ridgecheck.candidates.solver import Reply, Solver
+from ridgecheck.conventions import Convention, Intercept, Penalty, Standardize
+from ridgecheck.errors import NoVerdict
+from ridgecheck.problems.examples import plain_examples
+from ridgecheck.problems.problem import Problem
+from ridgecheck.verdict.comparison import Malformed
+from ridgecheck.verdict.expected import expect
+
+# The operations that can tell conventions apart, from the cheapest.
+TELLING = ("fit", "predict", "path", "dual", "gcv", "df", "kernel", "cv", "loo")
+# Rounding leaves less than the first on the examples. Distinct conventions differ by more than
+# the second, which an iterative solver's error stays below.
+EXACT = 1e-12
+LOOSE = 5e-3
+
+_SPREAD = "np.sqrt(np.cov(y, aweights=w, ddof=0))"
+_POWERS = ("lam", "lam**2", "1 / lam")
+_COUNTS = ("", " * w.sum()", " / w.sum()", " * (w.sum() - 1)", " * len(y)", " * w.mean()")
+_CONSTANTS = ("", " * 2", " / 2")
+_RESPONSES = (
+    "",
+    f" / {_SPREAD}",
+    " / np.sqrt(np.average(y**2, weights=w))",
+    f" / ({_SPREAD} * np.sqrt(len(y) / (len(y) - 1)))",
+)
+_NAMED: dict[str, Penalty] = {"lam": "sum", "lam * w.sum()": "mean", "lam**2": "squared"}
+
+
+@dataclass(frozen=True)
+class Formula:
+    """A penalty convention that is its own source text, so what is printed is what was tested."""
+
+    formula: str
+
+    def __call__(self, lam: Any, X: Array, y: Array, w: Array) -> Any:
+        return _compiled(str(self))(lam, X, y, w)
+
+    def __str__(self) -> str:
+        return f"lambda lam, X, y, w: {self.formula}"
+
+
+@cache
+def _compiled(source: str) -> Any:
+    return eval(source, {"np": np})  # only ever the formulas above
+
+
+class Match(NamedTuple):
+    convention: Convention
+    error: float  # relative, on the worst example
+
+
+Call = tuple[Problem, Reply]
+
+
+def observe(solver: Solver) -> list[Call]:
+    """The candidate's answers to a few examples, one of them weighted if it takes weights."""
+    declaration = solver.declaration
+    operation = next((name for name in TELLING if name in declaration.supports), None)
+    if operation is None:
+        return []
+    examples = list(islice(plain_examples(operation), 3))
+    if "sample_weight" in declaration.supports[operation]:
+        weights = 1.0 + np.arange(len(examples[0].y)) % 3
+        examples.append(examples[0].but(sample_weight=weights))
+    accepts = declaration.accepts
+    calls = [
+        (each, solver.call(each)) for each in examples if not accepts or accepts(each.X, each.y)
+    ]
+    return [(problem, reply) for problem, reply in calls if not reply.failure]
+
+
+def misfit(calls: list[Call], convention: Convention) -> float:
+    """The largest relative error of the answers, if they were meant for this convention."""
+    worst = 0.0
+    for problem, reply in calls:
+        try:
+            comparisons = expect(problem, convention).compare(reply.values)
+        except (NoVerdict, Malformed):
+            return np.inf
+        for each in comparisons:
+            scale = each.sizes.max() or comparisons[0].sizes.max()
+            worst = max(worst, float(np.nan_to_num(each.errors.max() / scale, nan=np.inf)))
+        if worst > 1:
+            break
+    return worst
+
+
+def _forms(calls: list[Call]) -> Iterator[Convention]:
+    scalings = (None,) if calls[0][0].operation == "kernel" else (None, *get_args(Standardize))
+    for standardize, intercept in product(scalings, get_args(Intercept)):
+        yield Convention(intercept, "sum", standardize)
+
+
+def effective_penalty(call: Call, form: Convention) -> tuple[float, float]:
+    """The canonical penalty that best explains one answer, over the lam given, and the misfit."""
+
+    def squared_misfit(log_factor: float) -> float:
+        factor = float(np.exp(log_factor))
+        scaled = replace(form, penalty=lambda lam, X, y, w: lam * factor)
+        return min(misfit([call], scaled), 1e6) ** 2
+
+    start = min(np.arange(-9.0, 9.1, 1.5), key=squared_misfit)
+    best = minimize_scalar(
+        squared_misfit, bounds=(start - 1.5, start + 1.5), options={"xatol": 1e-7}
+    )
+    return float(np.exp(best.x)), float(best.fun) ** 0.5
+
+
+def _penalties() -> Iterator[tuple[int, Penalty]]:
+    """Every combination, with how unusual it is."""
+    parts = (_POWERS, _COUNTS, _CONSTANTS, _RESPONSES)
+    for choice in product(*map(enumerate, parts)):
+        formula = "".join(text for _, text in choice)
+        rarity = sum(index + 2 * (index > 0) for index, _ in choice)
+        yield rarity, _NAMED.get(formula, Formula(formula))
+
+
+def identify(calls: list[Call]) -> Match | None:
+    """The simplest convention that explains the answers as well as any other does."""
+    if not calls:
+        return None
+    problem = calls[0][0]
+    lam = problem.lam if problem.lams is None else float(problem.lams[0])
+    refits = problem.operation in ("loo", "cv")
+    matches = []
+    for index, form in enumerate(_forms(calls)):
+        factor, error = effective_penalty(calls[0], form)
+        if error > (20 * LOOSE if refits or problem.lams is not None else LOOSE):
+            continue
+        for rarity, penalty in _penalties():
+            convention = replace(form, penalty=penalty)
+            with suppress(NoVerdict):
+                implied = convention.canonical_lam(lam, problem.X, problem.y, problem.weights)
+                # Refits see fewer rows than the whole example, so their penalty is less sure.
+                if abs(np.log(implied / lam / factor)) < (0.7 if refits else 0.1):
+                    matches.append(
+                        (rarity + index // 3, Match(convention, misfit(calls, convention)))
+                    )
+    least = min((match.error for _, match in matches), default=np.inf)
+    if least > LOOSE:
+        return None
+    ties = [pair for pair in matches if pair[1].error <= max(2 * least, EXACT)]
+    return min(ties, key=lambda pair: pair[0])[1]

@@ -1,0 +1,88 @@
+"""Spreading batches over processes. Results come back in order, so the verdict is the same
+for any number of them."""
+
+import multiprocessing
+import os
+import signal
+import sys
+from collections.abc import Callable, Generator, Iterable, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from dataclasses import dataclass
+from itertools import groupby
+
+from threadpoolctl import threadpool_limits
+
+from ridgecheck.candidates.solver import Declaration, Solver
+from ridgecheck.errors import UsageError
+from ridgecheck.lifetime import kill_descendants, when_parent_dies
+from ridgecheck.runner.batch import judge
+from ridgecheck.runner.plan import Plan, Task
+from ridgecheck.runner.tally import Tally
+
+BATCH_SECONDS = 0.1
+LARGEST_BATCH = 100
+
+
+def batches(tasks: Iterable[Task], seconds_per_call: float) -> list[list[Task]]:
+    """Small enough that progress shows and Ctrl-C loses little. Large problems go singly."""
+    size = int(min(max(BATCH_SECONDS / max(seconds_per_call, 1e-9), 1), LARGEST_BATCH))
+    result = []
+    for alone, run in groupby(tasks, key=lambda task: task.group in ("large", "data")):
+        listed, step = list(run), 1 if alone else size
+        result += [listed[start : start + step] for start in range(0, len(listed), step)]
+    return result
+
+
+@dataclass
+class Job:
+    """What a worker needs. Each opens its own solver, and takes over what first calls showed."""
+
+    open_solver: Callable[[], Solver]
+    settle: Callable[[Declaration], Declaration]
+    plan: Plan
+    selected: Sequence[str]
+    solver: Solver | None = None
+
+
+_job: Job
+
+
+def in_parallel(job: Job, work: Sequence[list[Task]], jobs: int) -> Generator[Tally, None, None]:
+    # Forking spares each worker the imports; on macOS it is unsafe with Accelerate.
+    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    others = set(multiprocessing.active_children())
+    pool = ProcessPoolExecutor(jobs, context, initializer=_enlist, initargs=(job,))
+    try:
+        for future in [pool.submit(_work, batch) for batch in work]:
+            yield future.result()
+    except BrokenProcessPool:
+        raise UsageError(
+            "A worker process died, most likely for want of memory. Use fewer jobs."
+        ) from None
+    finally:
+        for worker in set(multiprocessing.active_children()) - others:
+            worker.terminate()
+        pool.shutdown()
+
+
+def _enlist(job: Job) -> None:
+    global _job
+    _job = job
+    threadpool_limits(1)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, _leave)
+    when_parent_dies(lambda: os.kill(os.getpid(), signal.SIGTERM))
+
+
+def _leave(*_: object) -> None:
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    kill_descendants(os.getpid())
+    os._exit(0)
+
+
+def _work(batch: list[Task]) -> Tally:
+    if _job.solver is None:
+        _job.solver = _job.open_solver()
+        _job.solver.declaration = _job.settle(_job.solver.declaration)
+    return judge(_job.solver, _job.plan, batch, _job.selected)
