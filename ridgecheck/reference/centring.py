@@ -136,8 +136,3 @@ class Centred:
         """The fit of the original problem: b0 = mean(y) - mean(X)·b."""
         offset = self.y_mean - self.x_mean @ coef
         return Fit(self.like_y(coef), float(offset[0]) if self.y.ndim == 1 else offset)
-
-    def predict(self, coef: Array, rows: Array) -> Array:
-        """mean(y) + (x - mean(X))·b, which unlike b0 + x·b does not cancel when means are large."""
-        predictions: Array = self.y_mean + (rows - self.x_mean) @ coef
-        return predictions

@@ -46,10 +46,10 @@ def predict(
     intercept: bool = False,
     sample_weight: ArrayLike | None = None,
 ) -> Array:
-    """The fit's predictions at the rows of X_new, which are centred with the training means."""
+    """mean(y) + (x - mean(X))·b at each new row. With large means, b0 + x·b would cancel."""
     data = Centred(X, y, intercept, sample_weight)
     rows = as_matrix(X_new, "X_new", data.X.shape[1])
-    return data.like_y(data.predict(solve(data, as_penalty(lam)), rows))
+    return data.like_y(data.y_mean + (rows - data.x_mean) @ solve(data, as_penalty(lam)))
 
 
 def solve(data: Centred, lam: float) -> Array:

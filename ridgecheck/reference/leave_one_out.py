@@ -31,8 +31,8 @@ def loo_path(
     dropped = ~data.kept
     residuals = np.empty((len(penalties), len(data.X), held_out.shape[2]))
     residuals[:, data.kept] = held_out
-    predictions = data.predict(solve_path(data, penalties), data.X[dropped])
-    residuals[:, dropped] = data.y.reshape(len(data.X), -1)[dropped] - predictions
+    responses = data.y.reshape(len(data.X), -1)[dropped] - data.y_mean
+    residuals[:, dropped] = responses - solve_path(data, penalties, data.X[dropped] - data.x_mean)
     return data.like_y(residuals)
 
 

@@ -23,11 +23,13 @@ def path(
     return data.like_y(solve_path(data, as_penalties(lams)))
 
 
-def solve_path(data: Centred, lams: Array) -> Array:
+def solve_path(data: Centred, lams: Array, rows: Array | None = None) -> Array:
+    """b at each penalty or, given centred rows, their products with b without forming it."""
     spectrum = decompose(data)
     gains = np.array([spectrum.gains(lam) for lam in lams])
     scaled = gains[:, :, None] * (spectrum.left.T @ data.targets)
-    return np.tensordot(scaled, spectrum.right, axes=(1, 1)).transpose(0, 2, 1)
+    directions = spectrum.right if rows is None else rows @ spectrum.right
+    return np.tensordot(scaled, directions, axes=(1, 1)).transpose(0, 2, 1)
 
 
 def minimum_norm(

@@ -90,6 +90,8 @@ def _from_svd(data: Centred, lams: Array) -> Residuals:
 def _left_over(basis: Array, squares: Array, lams: Array, targets: Array) -> Residuals:
     """What an orthonormal basis adds to r and m. Overwrites basis."""
     shares = lams[:, None] / (squares + lams[:, None])
+    if (shares < np.finfo(np.float64).tiny).any():
+        raise ValueError("lam is too small: its ratio to the squares of X underflows; raise it")
     values, slack = _filter(basis, [shares], targets.T @ basis)
     return Residuals(values.transpose(0, 2, 1), slack)
 
