@@ -1,0 +1,54 @@
+"""A user's solvers in the asv suite. Each cell is tried in a child process before it is timed."""
+
+from contextlib import chdir, closing
+from functools import partial
+from typing import TYPE_CHECKING
+
+from benchmarks.history import CHECKOUT
+from ridgecheck.bench.data import Dataset
+from ridgecheck.bench.settings import candidate_targets, is_quick
+from ridgecheck.bench.timing import Call
+
+# The functions import these for themselves, since early commits cannot load candidates.
+if TYPE_CHECKING:
+    from ridgecheck.bench.entrant import Trial
+
+CANDIDATES = candidate_targets()
+PATIENCE_SECONDS = 2.0 if is_quick() else 10.0
+
+
+def candidate_fit(name: str, dataset: Dataset) -> Call:
+    """Return the call to time. A wrong answer fails the cell, so that it gets no time."""
+    from ridgecheck.candidates.loading import Target, load
+
+    trial = _try(name, dataset)
+    if trial.status != "ok":
+        raise RuntimeError(f"{name}: {trial.status}: {trial.reason}")
+    with chdir(CHECKOUT):
+        fit = load(Target(CANDIDATES[name])).operations["fit"]
+    X, y, lam = trial.problem.inputs().values()
+    if trial.changes_inputs:
+        return lambda: fit(X.copy(), y.copy(), lam)
+    return partial(fit, X, y, lam)
+
+
+def candidate_error(name: str, dataset: Dataset) -> float:
+    trial = _try(name, dataset)
+    if trial.error is None:
+        raise RuntimeError(f"{name}: {trial.status}: {trial.reason}")
+    return trial.error
+
+
+def _try(name: str, dataset: Dataset) -> "Trial":
+    from ridgecheck.bench.entrant import EXCUSED, Entrant
+    from ridgecheck.candidates.loading import Target
+
+    with (
+        chdir(CHECKOUT),
+        closing(Entrant(name, Target(CANDIDATES[name]), PATIENCE_SECONDS)) as entrant,
+    ):
+        entrant.warm_up()
+        trial = entrant.attempt(dataset)
+    if trial.status in EXCUSED:
+        raise NotImplementedError(trial.reason)
+    return trial

@@ -1,0 +1,1 @@
+"""Workloads, and the tools that time them."""

@@ -1,0 +1,145 @@
+"""A solver under the clock: in a process of its own, with every answer judged."""
+
+import math
+import statistics
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
+
+from ridgecheck.bench.accuracy import relative_error
+from ridgecheck.bench.data import Dataset, gaussian
+from ridgecheck.bench.shapes import SMALL, Shape
+from ridgecheck.bench.timing import SAMPLE_SECONDS
+from ridgecheck.candidates.declaring import meet
+from ridgecheck.candidates.isolated import IsolatedSolver
+from ridgecheck.candidates.loading import Target
+from ridgecheck.candidates.solver import FATAL
+from ridgecheck.conventions import Convention
+from ridgecheck.errors import NoVerdict, UsageError
+from ridgecheck.problems.problem import Problem
+from ridgecheck.verdict.comparison import Expected, Malformed
+from ridgecheck.verdict.expected import expect
+from ridgecheck.verdict.grades import Grade
+
+Status: TypeAlias = Literal[
+    "ok", "wrong", "raised", "malformed", "crashed", "timed out", "out of memory", "skipped"
+]
+Expect: TypeAlias = Callable[[Problem, Convention, float], Expected]
+
+# These say that a problem was too large or out of scope, not that the solver is at fault.
+EXCUSED = ("timed out", "out of memory", "skipped")
+FIRST_CALL_SECONDS = 15.0
+
+
+@dataclass
+class Trial:
+    """One entrant on one problem. `error` is the worst relative error of its coefficients."""
+
+    problem: Problem
+    expected: Expected | None = field(default=None, repr=False)
+    status: Status = "ok"
+    reason: str = ""
+    error: float | None = None
+    changes_inputs: bool = False
+
+    def stop(self, status: Status, reason: str) -> "Trial":
+        self.status, self.reason = status, reason
+        return self
+
+
+class Entrant:
+    def __init__(self, name: str, target: Target, timeout: float) -> None:
+        start = time.perf_counter()
+        self._solver = IsolatedSolver(target, timeout)
+        self.load_seconds = time.perf_counter() - start
+        self.first_call_seconds: float | None = None
+        self.name, self.declaration = name, self._solver.declaration
+        self._first_call_limit, self._cold = max(timeout, FIRST_CALL_SECONDS), True
+        self._too_slow: dict[Shape, str] = {}  # with the reason to skip whatever is as large
+        if "fit" not in self.declaration.supports:
+            self.close()
+            raise UsageError(f"{name} has no `fit`, which is what is timed. Name one that has.")
+
+    def close(self) -> None:
+        self._solver.close()
+
+    def warm_up(self) -> None:
+        """Time the first call, and learn from a few more whether there is an intercept."""
+        self.first_call_seconds = self._wake()
+        if not self._too_slow:
+            self.declaration = meet(self._solver).settle(self.declaration)
+
+    def attempt(self, dataset: Dataset, expect: Expect = expect) -> Trial:
+        """Make one untimed call, and judge it against the entrant's own objective."""
+        if self._cold:
+            self._wake()
+        trial = self._pose(dataset)
+        if trial.status == "ok":
+            declared = self.declaration
+            try:
+                trial.expected = expect(trial.problem, declared.convention, declared.tolerance)
+            except NoVerdict as reason:
+                return trial.stop("skipped", str(reason))
+            self._call(trial)
+        return trial
+
+    def sample(self, trial: Trial) -> float | None:
+        """Return the seconds of a call, as timed in the child; None once it gives no answer."""
+        seconds: list[float] = []
+        deadline = time.perf_counter() + SAMPLE_SECONDS
+        while not seconds or time.perf_counter() < deadline:
+            if trial.status not in ("ok", "wrong") or (taken := self._call(trial)) is None:
+                return None
+            seconds.append(taken)
+        return statistics.median(seconds)
+
+    def _wake(self) -> float | None:
+        """Make a process's first call, which may import or compile and so gets longer."""
+        self._cold, trial = False, self._pose(gaussian(SMALL))
+        if trial.status != "ok":
+            return None
+        usual, self._solver.timeout = self._solver.timeout, self._first_call_limit
+        reply = self._solver.call(trial.problem)
+        self._solver.timeout = usual
+        if reply.failure and reply.failure.kind == "hung":
+            self._too_slow[Shape(1, 1)] = f"its first call took over {self._first_call_limit:g} s"
+        return None if reply.failure else reply.seconds
+
+    def _pose(self, dataset: Dataset) -> Trial:
+        trial, accepts = Trial(Problem("fit", *dataset)), self.declaration.accepts
+        for shape, reason in self._too_slow.items():
+            if Shape(*dataset.X.shape).covers(shape):
+                return trial.stop("skipped", reason)
+        if accepts and not accepts(dataset.X, dataset.y):
+            return trial.stop("skipped", "it does not accept this input")
+        try:
+            return Trial(self.declaration.convention.restate(trial.problem))
+        except NoVerdict as reason:
+            return trial.stop("skipped", str(reason))
+
+    def _call(self, trial: Trial) -> float | None:
+        assert trial.expected is not None
+        reply = self._solver.call(trial.problem)
+        if reply.failure:
+            kind, shape = reply.failure.kind, Shape(*trial.problem.X.shape)
+            self._cold = kind in FATAL
+            if kind == "hung":
+                self._too_slow[shape] = f"it timed out at {shape}"
+            trial.stop("timed out" if kind == "hung" else kind, reply.failure.message)
+            return None
+        try:
+            comparisons = trial.expected.compare(reply.values)
+        except Malformed as reason:
+            trial.stop("malformed", str(reason))
+            return None
+        coef, grade = comparisons[0], Grade.required_by(self.declaration.accuracy)
+        error = relative_error(coef.got, coef.quantity.exact)
+        trial.error = max(trial.error or 0.0, math.inf if math.isnan(error) else error)
+        trial.changes_inputs |= bool(reply.changed_inputs)
+        for comparison in comparisons:
+            if comparison.ratios()[grade].max() > 1:
+                name = comparison.quantity.name
+                trial.stop("wrong", f"{name} is outside the {grade.label} error bound")
+                break
+        return reply.seconds

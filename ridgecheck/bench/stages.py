@@ -1,0 +1,54 @@
+"""The primal and dual solves taken apart, as bare BLAS and LAPACK calls."""
+
+from functools import partial
+
+from scipy.linalg import cho_factor, cho_solve
+
+from ridgecheck.arrays import Array
+from ridgecheck.bench.data import Dataset
+from ridgecheck.bench.timing import Call
+
+# `multiply` is X'y in the primal, and the back-multiplication X'alpha in the dual.
+STAGES = ("gram", "factorise", "substitute", "multiply")
+
+
+def stage(name: str, route: str, dataset: Dataset) -> Call:
+    """Return one stage, with the results of the stages before it ready."""
+    X, y, _ = dataset
+    gram = _gram(route, dataset)
+    factor = _factorise(gram, overwrite=False)
+    right_side = X.T @ y if route == "primal" else y
+    multiplied = y if route == "primal" else _substitute(factor, y)
+    calls: dict[str, Call] = {
+        "gram": partial(_gram, route, dataset),
+        "factorise": partial(_factorise, gram, overwrite=False),
+        "substitute": partial(_substitute, factor, right_side),
+        "multiply": lambda: X.T @ multiplied,
+    }
+    return calls[name]
+
+
+def bare_solve(dataset: Dataset) -> Array:
+    """Run all the stages on the smaller Gram matrix, with no check of input or conditioning."""
+    X, y, _ = dataset
+    if X.shape[1] <= len(X):
+        return _substitute(_factorise(_gram("primal", dataset), overwrite=True), X.T @ y)
+    return X.T @ _substitute(_factorise(_gram("dual", dataset), overwrite=True), y)
+
+
+def _gram(route: str, dataset: Dataset) -> Array:
+    rows = dataset.X.T if route == "primal" else dataset.X
+    gram: Array = rows @ rows.T
+    gram.flat[:: len(gram) + 1] += dataset.lam
+    return gram
+
+
+def _factorise(gram: Array, *, overwrite: bool) -> Array:
+    # The transpose is the same matrix in the order that LAPACK takes without a copy.
+    factor: Array = cho_factor(gram.T, lower=True, overwrite_a=overwrite, check_finite=False)[0]
+    return factor
+
+
+def _substitute(factor: Array, right_side: Array) -> Array:
+    solution: Array = cho_solve((factor, True), right_side, check_finite=False)
+    return solution
