@@ -1,0 +1,1 @@
+"""A user's solvers timed beside the references: `ridgecheck bench`."""

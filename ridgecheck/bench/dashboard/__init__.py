@@ -1,0 +1,1 @@
+"""The asv suite run, published with an overview, and served."""

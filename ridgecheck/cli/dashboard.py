@@ -1,0 +1,64 @@
+"""In a checkout: run the asv benchmarks, publish them and serve the dashboard."""
+
+import argparse
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "targets", nargs="*", metavar="TARGET", help="a solver to time beside the references"
+    )
+    parser.add_argument(
+        "--quick", action="store_true", help="take fewer samples, and skip the slowest cells"
+    )
+    parser.add_argument("--only", metavar="REGEX", help="run only the benchmarks that match")
+    parser.add_argument(
+        "--no-run", action="store_true", help="show the results that asv has saved already"
+    )
+    parser.add_argument("--no-serve", action="store_true", help="write the pages and stop")
+    parser.add_argument(
+        "--output", type=Path, metavar="DIR", help="where the pages go (default: .asv/dashboard)"
+    )
+    parser.add_argument(
+        "--port", type=int, default=0, metavar="N", help="the port on 127.0.0.1 (default: any)"
+    )
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from ridgecheck.bench.dashboard import site
+    from ridgecheck.bench.dashboard.checkout import Checkout
+    from ridgecheck.bench.dashboard.results import latest_run
+    from ridgecheck.bench.dashboard.server import address, open_server
+    from ridgecheck.errors import UsageError
+
+    if arguments.no_run and (arguments.targets or arguments.quick or arguments.only):
+        raise UsageError("--no-run measures nothing, so it takes no TARGET, --quick or --only.")
+    checkout = Checkout.around(Path.cwd())
+    folder = (arguments.output or checkout.workspace / "dashboard").resolve()
+    with ExitStack() as stack:
+        # Whatever can be refused is refused before the minutes of measuring.
+        server = None
+        if not arguments.no_serve:
+            server = stack.enter_context(open_server(folder, arguments.port))
+        targets = [checkout.admit(target) for target in arguments.targets]
+        site.claim(folder)
+
+        notes = []
+        if not arguments.no_run:
+            if checkout.is_modified():
+                notes.append("The run includes changes that were not committed.")
+            print(f"Running the benchmarks. asv's output is in {checkout.log}", flush=True)
+            checkout.measure(targets, quick=arguments.quick, only=arguments.only)
+        results = latest_run(checkout.results, checkout.head())
+        for note in site.build(checkout, results, folder, notes):
+            print(note)
+        for failure in results.failures():
+            print(f"Failed: {failure}")
+        print(f"Wrote {folder / 'index.html'}")
+
+        if server:
+            print(f"Serving {address(server)} until Ctrl-C", flush=True)
+            with suppress(KeyboardInterrupt):
+                server.serve_forever()
+    return 1 if results.failures() else 0
