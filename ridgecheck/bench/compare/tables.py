@@ -31,13 +31,14 @@ def headlines(standings: Standings) -> list[Cell]:
     lines = []
     for record in standings.records:
         if record.verdict != "ok":
-            advice = "" if record.is_reference else " `ridgecheck check` will say more."
+            advice = "" if record.is_reference else " Run ridgecheck check on it to see why."
             lines.append(Cell(f"{record.name} is not ranked ({record.verdict}).{advice}", "bad"))
         elif not record.is_reference:
             wins = sum(standings.fastest(heat) is record for heat in standings.heats)
             timed = sum(result.status == "ok" for result in record.results.values())
-            summary = f"answered {timed} of {len(standings.heats)} problems within its error bound"
-            lines.append(Cell(f"{record.name} {summary}, and was the fastest on {wins}.", "good"))
+            summary = f"finished {timed} of {len(standings.heats)} problems, all correctly"
+            text = f"{record.name} {summary}, and was the fastest on {wins or 'none'}."
+            lines.append(Cell(text, "good"))
     if standings.crossover:
         found = ", ".join(f"{aspect:.2f} (n = {n})" for n, aspect in standings.crossover.items())
         lines.append(Cell(f"The dual overtakes the primal at p/n = {found}."))

@@ -46,10 +46,12 @@ def _shade_cells(axes: Axes, primal: Array, dual: Array) -> None:
             lead = max(ratio, 1 / ratio)
             text = f"{lead:.1f}{TIMES}" if lead < 9.95 else f"{float(f'{lead:.2g}'):,.0f}{TIMES}"
             colour = "white" if lead > 25 else "black"
+        elif math.isfinite(primal[row, column]):
+            text, colour = "primal\nonly", "#2166ac"
+        elif math.isfinite(dual[row, column]):
+            text, colour = "dual\nonly", "#b2182b"
         else:
-            ran = {"primal": primal[row, column], "dual": dual[row, column]}
-            text = "".join(f"{name}\nonly" for name, time in ran.items() if math.isfinite(time))
-            colour = "#6b7480"
+            continue
         axes.annotate(
             text,
             (SIZES[column], SIZES[row]),

@@ -23,8 +23,8 @@ ASSETS = {
 REMOTE_FILE = re.compile(r'"https://[^"]*/([^"/]+)" integrity="[^"]*" crossorigin="anonymous"')
 # Thumbnails draw lines only, so with one commit they would be blank.
 SHOW_POINTS = (
-    "<script>$.plot.plugins.push("
-    "{init: function () {}, options: {series: {points: {show: true}}}});</script>"
+    "<script>$.plot.plugins.push({init: function () {}, options: "
+    "{series: {points: {show: true}}, yaxis: {autoscaleMargin: 0.15}}});</script>"
 )
 # The plugin that sets bars side by side subtracts their labels, and NaN would blank the chart.
 BAR_SPACING = "pixelInXWidthEquivalent = AxeSize / gridDimSize"

@@ -79,5 +79,8 @@ def _format_cell(value: float | None, unit: str) -> str:
 def _graph_link(benchmark: Measured, **fixed: int) -> str:
     """Link to asv's graph along the last free axis, which is worth seeing after one commit."""
     free = [name for name in benchmark.axes if name not in fixed]
-    query = {f"p-{name}": value for name, value in fixed.items()}
-    return f"asv/#{benchmark.name}?" + urlencode(query | {"x-axis": free[-1] if free else "commit"})
+    query = {f"p-{name}": str(value) for name, value in fixed.items()}
+    query["x-axis"] = free[-1] if free else "commit"
+    if "p" in benchmark.axes:  # these times span decades
+        query["y-axis-scale"] = "log"
+    return f"asv/#{benchmark.name}?{urlencode(query)}"
