@@ -1,0 +1,81 @@
+"""The same work done by other means: scikit-learn, fastridge, mpmath and Hypothesis."""
+
+import tempfile
+import time
+from functools import partial
+from pathlib import Path
+
+import mpmath
+import numpy as np
+from fastridge import RidgeLOOCV
+from hypothesis import HealthCheck, configuration, given, settings
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+from sklearn.linear_model import Ridge, RidgeCV
+
+from ridgecheck.arrays import Array
+from ridgecheck.bench.data import Dataset, penalty_grid
+from ridgecheck.bench.timing import Call
+from ridgecheck.bench.workloads import plain_fit
+
+MPMATH_DIGITS = 60
+PLAIN_EXAMPLES = 300
+PLAIN_LARGEST_SIDE = 24
+
+
+def loo_searches(dataset: Dataset, intercept: bool) -> dict[str, Call]:
+    """Return calls that give the least leave-one-out mean squared error over the grid."""
+    X, y, _ = dataset
+    lams = penalty_grid(dataset)
+
+    def ridge_cv(mode: str) -> float:
+        return -float(RidgeCV(lams, fit_intercept=intercept, gcv_mode=mode).fit(X, y).best_score_)
+
+    def fastridge() -> float:
+        search = RidgeLOOCV(lams, fit_intercept=intercept, normalize=False).fit(X, y)
+        return float(np.min(search.loo_mse_))
+
+    modes: dict[str, Call] = {
+        f"RidgeCV {mode}": partial(ridge_cv, mode) for mode in ("eigen", "svd")
+    }
+    return modes | {"fastridge": fastridge}
+
+
+def sklearn_fit(dataset: Dataset, intercept: bool) -> Call:
+    X, y, lam = dataset
+    return lambda: Ridge(lam, fit_intercept=intercept).fit(X, y).coef_
+
+
+def mpmath_fit(X: Array, y: Array, lam: float) -> Array:
+    """Form the normal equations in mpmath, and solve them with `lu_solve`."""
+    with mpmath.workdps(MPMATH_DIGITS):
+        design, response = mpmath.matrix(X.tolist()), mpmath.matrix(y.tolist())
+        system = design.T * design + lam * mpmath.eye(X.shape[1])
+        return np.array(list(mpmath.lu_solve(system, design.T * response)), dtype=float)
+
+
+def plain_test_seconds_per_case() -> float:
+    """Run the test that one would write without a harness, through all of its examples."""
+    sides, entries = st.integers(1, PLAIN_LARGEST_SIDE), st.floats(-100, 100)
+    verdicts = []
+
+    @settings(
+        max_examples=PLAIN_EXAMPLES,
+        deadline=None,
+        derandomize=True,
+        suppress_health_check=list(HealthCheck),
+    )
+    @given(st.data(), sides, sides, st.floats(1e-3, 1e3))
+    def plain_test(data: st.DataObject, n: int, p: int, lam: float) -> None:
+        X = data.draw(arrays(float, (n, p), elements=entries))
+        y = data.draw(arrays(float, n, elements=entries))
+        # Recorded and not asserted: a false alarm would end the run early.
+        verdicts.append(np.allclose(plain_fit(X, y, lam), mpmath_fit(X, y, lam)))
+
+    with tempfile.TemporaryDirectory() as home:
+        configuration.set_hypothesis_home_dir(Path(home))
+        start = time.perf_counter()
+        plain_test()
+        seconds = time.perf_counter() - start
+        configuration.set_hypothesis_home_dir(None)
+    return seconds / len(verdicts)

@@ -1,0 +1,144 @@
+"""Measure the reference, the oracle and the harness against their peers; print Markdown."""
+
+import argparse
+from collections.abc import Callable, Iterator, Mapping
+from importlib.metadata import version
+from itertools import product
+from typing import Any, NamedTuple
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from ridgecheck.bench import peers, workloads
+from ridgecheck.bench.accuracy import relative_error
+from ridgecheck.bench.data import gaussian
+from ridgecheck.bench.machine import describe_machine
+from ridgecheck.bench.shapes import GENOMICS, SMALL, SQUARE, TALL, Shape
+from ridgecheck.bench.stages import bare_solve
+from ridgecheck.bench.timing import Call, Timing, interleave, race
+
+OURS = "ridgecheck"
+BARE = "bare Gram and Cholesky"
+TIMES = "\N{MULTIPLICATION SIGN}"
+ROUNDS = 3
+SECONDS = 2.0
+AGREEMENT = 1e-6
+LARGE_TALL, LARGE_SQUARE, LARGE_WIDE = Shape(20_000, 500), Shape(2_000, 2_000), Shape(500, 20_000)
+# By shape, the ratio that must be reached and the one aimed at.
+LOO_GOALS = {
+    TALL: (8, 12),
+    LARGE_TALL: (8, 12),
+    GENOMICS: (4, 8),
+    LARGE_WIDE: (4, 8),
+    SMALL: (4, 8),
+    SQUARE: (2, 3),
+}
+FIT_SHAPES = (LARGE_TALL, LARGE_SQUARE, LARGE_WIDE)
+ORACLE_SHAPES = (Shape(6, 4), Shape(24, 24), SMALL, Shape(200, 100))
+HEADER = ("Work", f"n {TIMES} p", "Ours", "Fastest peer", "Its time", "Ratio", "Floor", "Aim")
+
+
+class Row(NamedTuple):
+    work: str
+    shape: str
+    timings: Mapping[str, Timing]  # ours, and the peers'
+    floor: float
+    aim: float
+
+    def cells(self) -> list[str]:
+        peer = min(self.timings.keys() - {OURS}, key=lambda name: self.timings[name].median)
+        ours, theirs = self.timings[OURS], self.timings[peer]
+        ratio = theirs.median / ours.median
+        return [
+            self.work,
+            self.shape,
+            str(ours),
+            peer,
+            str(theirs),
+            f"{ratio:.3g}{TIMES}" + (" (below the floor)" if ratio < self.floor else ""),
+            f"{self.floor:g}{TIMES}",
+            f"{self.aim:.3g}{TIMES}",
+        ]
+
+
+def loo_row(shape: Shape, intercept: bool, floor: float, aim: float) -> Row:
+    dataset = gaussian(shape)
+    ours = workloads.over_grid("loo_path", dataset, intercept=intercept)
+    least_error = np.mean(ours() ** 2, axis=1).min()
+    rivals = peers.loo_searches(dataset, intercept)
+    # fastridge leaves the intercept out of the leverages: the same work, but another answer.
+    unchecked = {"fastridge": rivals.pop("fastridge")} if intercept else {}
+    timings = _race_on_equal_work(ours, least_error, rivals, unchecked)
+    return Row(_name("reference.loo_path", intercept), str(shape), timings, floor, aim)
+
+
+def fit_row(shape: Shape, intercept: bool) -> Row:
+    """The aim is the ratio that the bare kernels reach in the same rounds, without centring."""
+    dataset = gaussian(shape)
+    ours = workloads.once("fit", dataset, intercept=intercept)
+    rivals = {"Ridge": peers.sklearn_fit(dataset, intercept)}
+    timings = _race_on_equal_work(ours, ours().coef, rivals, {BARE: lambda: bare_solve(dataset)})
+    aim = timings["Ridge"].median / timings.pop(BARE).median
+    return Row(_name("reference.fit", intercept), str(shape), timings, 1.2, aim)
+
+
+def oracle_row(shape: Shape) -> Row:
+    dataset = gaussian(shape)
+    ours = workloads.exact_fit(dataset)
+    rivals = {"mpmath": lambda: peers.mpmath_fit(*dataset)}
+    return Row("`oracle.fit`", str(shape), _race_on_equal_work(ours, ours().coef, rivals), 25, 60)
+
+
+def check_row(profile: str) -> Row:
+    timers = {
+        OURS: workloads.seconds_per_case(profile),
+        "Hypothesis and mpmath": peers.plain_test_seconds_per_case,
+    }
+    timings = interleave(timers, rounds=ROUNDS, seconds=0)
+    return Row(f"{profile} `check`, per problem", "various", timings, 10, 20)
+
+
+GROUPS: dict[str, Callable[[], Iterator[Row]]] = {
+    "loo": lambda: (
+        loo_row(shape, intercept, *LOO_GOALS[shape])
+        for shape, intercept in product(LOO_GOALS, (False, True))
+    ),
+    "fit": lambda: (fit_row(*cell) for cell in product(FIT_SHAPES, (False, True))),
+    "oracle": lambda: map(oracle_row, ORACLE_SHAPES),
+    "check": lambda: map(check_row, ["default"]),
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser("python -m ridgecheck.bench.ratios", description=__doc__)
+    parser.add_argument("--only", action="append", choices=GROUPS, help="may be repeated")
+    groups = parser.parse_args().only or GROUPS
+    libraries = ("scikit-learn", "fastridge", "python-flint", "mpmath", "hypothesis")
+    versions = ", ".join(f"{library} {version(library)}" for library in libraries)
+    print(f"{describe_machine()}; {versions}; one thread.\n")
+    print(_markdown(list(HEADER)), _markdown(["---"] * len(HEADER)), sep="\n")
+    with threadpool_limits(1):
+        for group in groups:
+            for row in GROUPS[group]():
+                print(_markdown(row.cells()), flush=True)
+
+
+def _race_on_equal_work(
+    ours: Call, answer: Any, rivals: Mapping[str, Call], unchecked: Mapping[str, Call] | None = None
+) -> dict[str, Timing]:
+    for name, call in rivals.items():
+        if not (difference := relative_error(call(), answer)) < AGREEMENT:
+            raise RuntimeError(f"{name} differs by {difference:.0e}, so it is not the same work")
+    return race({OURS: ours, **rivals, **(unchecked or {})}, rounds=ROUNDS, seconds=SECONDS)
+
+
+def _name(function: str, intercept: bool) -> str:
+    return f"`{function}`" + (", intercept" if intercept else "")
+
+
+def _markdown(cells: list[str]) -> str:
+    return f"| {' | '.join(cells)} |"
+
+
+if __name__ == "__main__":
+    main()
