@@ -18,7 +18,8 @@ class Check(Tracked):
     unit = "seconds"
 
     def prepare(self) -> Call:
-        return workloads.seconds_per_case("quick")
+        measure = workloads.seconds_per_case("quick")
+        return lambda: min(measure() for _ in range(3))
 
 
 class BlasThreads(Tracked):

@@ -1,20 +1,25 @@
 """The figures that the dashboard and `ridgecheck bench` share."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from itertools import cycle
 from typing import Any, TypeAlias
 
+from markupsafe import Markup
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
-from ridgecheck.bench.shapes import SCALING_SIZE, SIZES, Shape
+from ridgecheck.bench.accuracy import ALL_DIGITS
+from ridgecheck.bench.shapes import EXACTLY_SOLVED, SCALING_SIZE, SIZES, Shape
 from ridgecheck.bench.timing import format_seconds
-from ridgecheck.pages import literal, new_figure
+from ridgecheck.pages import inline_svg, literal, new_figure
 
-# By panel and then by solver, the (x, y) points.
-Panels: TypeAlias = Mapping[str, Mapping[str, Sequence[tuple[float, float]]]]
+# A solver's value at a shape, or NaN where it has none.
+Lookup: TypeAlias = Callable[[str, Shape], float]
+# By solver, the (x, y) points.
+Panel: TypeAlias = Mapping[str, Sequence[tuple[float, float]]]
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 ROUTE_STYLES = {
@@ -25,46 +30,38 @@ ROUTE_STYLES = {
     "fit": ("#e69f00", "D"),
 }
 CANDIDATE_STYLES = (("#000000", "*"), ("#7b3294", "P"), ("#56b4e9", "X"), ("#777777", "h"))
+LEGEND_CHARACTERS = 110
 
 
-def scaling_figure(solvers: Sequence[str], seconds: Callable[[str, Shape], float | None]) -> Figure:
-    """Plot each solver's time against p, and against n. A missing time is None or NaN."""
-
-    def curves(shapes: list[Shape]) -> dict[str, list[tuple[float, float]]]:
-        return {
-            solver: [
-                (size, time)
-                for size, shape in zip(SIZES, shapes, strict=True)
-                if (time := seconds(solver, shape)) is not None
-            ]
-            for solver in solvers
-        }
-
-    panels = {
-        f"features p, with n = {SCALING_SIZE}": curves([Shape(SCALING_SIZE, p) for p in SIZES]),
-        f"samples n, with p = {SCALING_SIZE}": curves([Shape(n, SCALING_SIZE) for n in SIZES]),
-    }
-    figure, all_axes = _draw(panels, linestyle="-")
-    for axes, title in zip(all_axes, panels, strict=True):
-        axes.set(xscale="log", yscale="log", xlabel=title)
+def scaling_plot(solvers: Sequence[str], seconds: Lookup) -> Markup | None:
+    """Plot each solver's time against p, and against n, if there is anything to plot."""
+    panels = [
+        {name: [(p, seconds(name, Shape(SCALING_SIZE, p))) for p in SIZES] for name in solvers},
+        {name: [(n, seconds(name, Shape(n, SCALING_SIZE))) for n in SIZES] for name in solvers},
+    ]
+    if (figure := _draw(solvers, panels, linestyle="-")) is None:
+        return None
+    for axes, label in zip(figure.axes, ["features p, with n", "samples n, with p"], strict=True):
+        axes.set(xscale="log", yscale="log", xlabel=f"{label} = {SCALING_SIZE}")
         label_sizes(axes.xaxis)
-        _label_seconds(axes.yaxis)
-    all_axes[0].set_ylabel("time for one fit")
-    return figure
+    figure.axes[0].set_ylabel("time for one fit")
+    _label_seconds(figure.axes[0].yaxis)
+    return inline_svg(figure, "Time against p, and against n")
 
 
-def speed_accuracy_figure(panels: Panels) -> Figure:
-    """Plot correct digits against seconds, so that the best solver is at the top left."""
-    figure, all_axes = _draw(panels, linestyle="none", markersize=10, alpha=0.85)
-    for axes, title in zip(all_axes, panels, strict=True):
-        axes.set(xscale="log", ylim=(-0.7, 16.7), title=title, xlabel="time for one fit")
-        axes.set_yticks(range(0, 17, 4))
-        low, high = axes.get_xlim()
-        # A decade at least, so that there is always a labelled tick.
-        axes.set_xlim(low / 3.2, high * 3.2)
-        _label_seconds(axes.xaxis)
-    all_axes[0].set_ylabel("correct digits")
-    return figure
+def speed_accuracy_plot(solvers: Sequence[str], seconds: Lookup, lost: Lookup) -> Markup | None:
+    """Plot correct digits against time on the hard problems, if there is anything to plot."""
+    panels = [
+        {name: [(seconds(name, shape), ALL_DIGITS - lost(name, shape))] for name in solvers}
+        for shape in EXACTLY_SOLVED
+    ]
+    if (figure := _draw(solvers, panels, linestyle="none", markersize=10, alpha=0.85)) is None:
+        return None
+    for axes, shape in zip(figure.axes, EXACTLY_SOLVED, strict=True):
+        axes.set(xscale="log", title=str(shape), xlabel="time for one fit")
+    figure.axes[0].set(ylim=(-0.7, 16.7), yticks=range(0, 17, 4), ylabel="correct digits")
+    _label_seconds(figure.axes[0].xaxis)
+    return inline_svg(figure, "Correct digits against time")
 
 
 def label_sizes(axis: Axis) -> None:
@@ -77,25 +74,27 @@ def tidy(axes: Axes) -> None:
     axes.spines[["top", "right"]].set_visible(False)
 
 
-def _draw(panels: Panels, **line: Any) -> tuple[Figure, list[Axes]]:
-    figure = new_figure(10.5, 4.2)
-    all_axes = list(figure.subplots(1, len(panels), sharey=True, squeeze=False)[0])
-    spare_styles, legend = cycle(CANDIDATE_STYLES), {}
-    styles = {
-        solver: ROUTE_STYLES.get(solver.removeprefix("reference.")) or next(spare_styles)
-        for solver in dict.fromkeys(solver for curves in panels.values() for solver in curves)
-    }
-    for axes, curves in zip(all_axes, panels.values(), strict=True):
+def _draw(solvers: Sequence[str], panels: Sequence[Panel], **line: Any) -> Figure | None:
+    figure, spare_styles, legend = new_figure(10.5, 4.2), cycle(CANDIDATE_STYLES), {}
+    figure.subplots(1, len(panels), sharex=True, sharey=True)
+    for name in solvers:
+        colour, marker = ROUTE_STYLES.get(name.removeprefix("reference.")) or next(spare_styles)
+        for axes, panel in zip(figure.axes, panels, strict=True):
+            if points := [(x, y) for x, y in panel[name] if math.isfinite(x + y)]:
+                drawn = axes.plot(*zip(*points, strict=True), color=colour, marker=marker, **line)
+                legend[literal(name)] = drawn[0]
+    if not legend:
+        return None
+    for axes in figure.axes:
         tidy(axes)
-        for solver, points in curves.items():
-            colour, marker = styles[solver]
-            x, y = [point[0] for point in points], [point[1] for point in points]
-            (legend[literal(solver)],) = axes.plot(x, y, color=colour, marker=marker, **line)
-    columns = max(1, min(6, 110 // (8 + max(map(len, legend), default=0))))
+    columns = max(1, LEGEND_CHARACTERS // (8 + max(map(len, legend))))
     figure.legend(legend.values(), legend, loc="outside lower center", ncols=columns, frameon=False)
-    return figure, all_axes
+    return figure
 
 
 def _label_seconds(axis: Axis) -> None:
-    axis.set_major_formatter(lambda seconds, _: format_seconds(seconds))
+    # Whole decades, so that there are always labelled ticks.
+    low, high = map(math.log10, axis.get_data_interval())
+    decades = [10.0**power for power in range(math.floor(low), math.ceil(high) + 1)]
+    axis.set_ticks(decades, [format_seconds(seconds) for seconds in decades])
     axis.set_minor_locator(NullLocator())

@@ -5,11 +5,10 @@ from urllib.parse import urlencode
 
 from matplotlib.figure import Figure
 
-from ridgecheck.bench.accuracy import ALL_DIGITS
 from ridgecheck.bench.dashboard.heat_map import crossover_figure
 from ridgecheck.bench.dashboard.results import Measured, Run
-from ridgecheck.bench.plots import scaling_figure, speed_accuracy_figure
-from ridgecheck.bench.shapes import CROSSOVER_ROWS, EXACTLY_SOLVED, SCALING_SIZE
+from ridgecheck.bench.plots import scaling_plot, speed_accuracy_plot
+from ridgecheck.bench.shapes import CROSSOVER_ROWS, SCALING_SIZE
 from ridgecheck.bench.timing import format_seconds
 from ridgecheck.pages import inline_svg, render
 
@@ -20,13 +19,15 @@ DIGITS_LOST = "accuracy.Digits.track_value"
 
 
 def overview(run: Run, notes: list[str]) -> str:
-    figures = {}
-    if run[SOLVE].has_values():
-        description = "Primal time over dual time across n and p, with the crossover"
-        figures["crossover"] = inline_svg(crossover_picture(run), description)
-        figures["scaling"] = inline_svg(_scaling(run[SOLVE]), "Time against p, and against n")
-    if run[HARD_SOLVE].has_values() and run[DIGITS_LOST].has_values():
-        figures["accuracy"] = inline_svg(_speed_accuracy(run), "Correct digits against time")
+    solve, hard_solve, lost = run[SOLVE], run[HARD_SOLVE], run[DIGITS_LOST]
+    description = "Primal time over dual time across n and p, with the crossover"
+    figures = {
+        "crossover": inline_svg(crossover_picture(run), description)
+        if solve.has_values()
+        else None,
+        "scaling": scaling_plot(solve.axis("solver"), lambda name, shape: solve.at(name, *shape)),
+        "accuracy": speed_accuracy_plot(hard_solve.axis("solver"), hard_solve.at, lost.at),
+    }
     return render(
         "ridgecheck.bench.dashboard",
         "overview.html",
@@ -47,23 +48,6 @@ def crossover_picture(run: Run) -> Figure:
 def _crossings(run: Run) -> dict[int, float]:
     aspects = {n: run[CROSSOVER].at("measured", n) for n in CROSSOVER_ROWS}
     return {n: aspect for n, aspect in aspects.items() if math.isfinite(aspect)}
-
-
-def _scaling(solve: Measured) -> Figure:
-    return scaling_figure(solve.axis("solver"), lambda solver, shape: solve.at(solver, *shape))
-
-
-def _speed_accuracy(run: Run) -> Figure:
-    times, lost = run[HARD_SOLVE], run[DIGITS_LOST]
-    return speed_accuracy_figure(
-        {
-            str(shape): {
-                solver: [(times.at(solver, repr(shape)), ALL_DIGITS - lost.at(solver, repr(shape)))]
-                for solver in times.axis("solver")
-            }
-            for shape in EXACTLY_SOLVED
-        }
-    )
 
 
 def _format_cell(value: float | None, unit: str) -> str:

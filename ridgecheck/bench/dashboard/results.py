@@ -20,7 +20,7 @@ class Measured:
 
     def at(self, *cell: object) -> float:
         """Return the value, or NaN if there is none."""
-        value = self.cells.get(tuple(map(str, cell)))
+        value = self.cells.get(tuple(_label(repr(part)) for part in cell))
         return math.nan if value is None else value
 
     def axis(self, name: str) -> list[str]:
@@ -49,6 +49,11 @@ class Run:
         ]
 
 
+def _label(representation: str) -> str:
+    """asv stores the repr of each parameter."""
+    return representation.strip("'")
+
+
 def latest_run(folder: Path, head: str) -> Run:
     """Return the last run at the head commit, or else at the newest commit that has one."""
     from asv.results import iter_results
@@ -64,7 +69,7 @@ def latest_run(folder: Path, head: str) -> Run:
     benchmarks = {}
     for name in sorted(latest.get_result_keys(definitions)):
         definition, params = definitions[name], latest.get_result_params(name)
-        axes = [[value.strip("'") for value in axis] for axis in params]
+        axes = [[_label(value) for value in axis] for axis in params]
         benchmarks[name] = Measured(
             name,
             definition["unit"],

@@ -1,0 +1,144 @@
+"""`ridgecheck bench`, run once on a folder of good and bad solvers."""
+
+import json
+import subprocess
+import sys
+from types import SimpleNamespace
+
+import psutil
+import pytest
+
+from tests.browser import offline_visit
+
+MARKUP = "<img src=x onerror=alert(1)> [bold]$x^$"
+FILE = "_<b>$ridge$.py"
+SOLVERS = f"""
+import os, time
+import numpy as np
+from ridgecheck import Candidate
+
+def primal(X, y, lam):
+    if X.shape[1] > 5000 and not os.path.exists("/proc"):
+        raise MemoryError  # only Linux lets the harness cap a call's memory
+    return np.linalg.solve(X.T @ X + lam * np.eye(X.shape[1]), X.T @ y)
+
+def centred_mean_loss(X, y, lam):
+    centred = X - X.mean(axis=0)
+    left, values, right = np.linalg.svd(centred, full_matrices=False)
+    coef = right.T @ (values / (values**2 + len(y) * lam) * (left.T @ (y - y.mean())))
+    return coef, y.mean() - X.mean(axis=0) @ coef
+
+declared = Candidate(fit=centred_mean_loss, penalty="mean")
+
+def wrong_when_wide(X, y, lam):
+    return primal(X, y, lam) if X.shape[1] <= len(X) else np.full(X.shape[1], np.nan)
+
+def hangs(X, y, lam):
+    time.sleep(600 if X.shape[1] > 200 else 0)
+    return primal(X, y, lam)
+
+def breaks(X, y, lam):
+    if X.shape[1] > 5000:
+        os.abort()
+    raise ValueError({MARKUP!r})
+"""
+NAMES = ("primal", "declared", "wrong_when_wide", "hangs", "breaks")
+
+
+def bench(folder, *arguments):
+    command = [sys.executable, "-m", "ridgecheck", "bench", *arguments]
+    return subprocess.run(command, cwd=folder, capture_output=True, text=True)
+
+
+@pytest.fixture(scope="module")
+def outcome(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("bench")
+    (folder / FILE).write_text(SOLVERS)
+    run = bench(
+        folder,
+        *(f"{FILE}:{name}" for name in NAMES),
+        *("--shape=200x20", "--shape=20x200", "--shape=5x210", "--shape=5x30000"),
+        *("--quick", "--timeout=1.5", "--json=out.json", "--html=out.html"),
+    )
+    assert run.returncode == 1, run.stderr
+    solvers = json.loads((folder / "out.json").read_text())["solvers"]
+    by_name = {solver["name"].removeprefix(f"{FILE}:"): solver for solver in solvers}
+    return SimpleNamespace(folder=folder, text=run.stdout, solvers=by_name)
+
+
+def result(outcome, name, n, p):
+    results = outcome.solvers[name]["results"]
+    return next(one for one in results if (one["n"], one["p"], one["hard"]) == (n, p, False))
+
+
+def test_a_right_answer_has_a_time_a_spread_and_an_error(outcome):
+    right = result(outcome, "primal", 200, 20)
+    assert right["status"] == "ok"
+    assert right["error"] < 1e-13
+    seconds = right["seconds"]
+    assert 0 < seconds["lower_quartile"] <= seconds["median"] <= seconds["upper_quartile"]
+    assert outcome.solvers["primal"]["first_call_seconds"] > 0
+
+
+def test_a_solver_is_judged_by_its_own_convention(outcome):
+    assert {one["status"] for one in outcome.solvers["declared"]["results"]} == {"ok"}
+    assert "free intercept" in outcome.solvers["declared"]["objective"]
+
+
+def test_a_solver_that_is_wrong_anywhere_wins_nowhere(outcome):
+    cheat = outcome.solvers["wrong_when_wide"]
+    assert result(outcome, "wrong_when_wide", 200, 20)["status"] == "ok"
+    assert result(outcome, "wrong_when_wide", 20, 200)["status"] == cheat["verdict"] == "wrong"
+    assert not any(one["fastest"] for one in cheat["results"])
+    assert "wrong_when_wide is not ranked (wrong)" in outcome.text
+
+
+def test_every_problem_has_one_winner(outcome):
+    by_problem = zip(*(solver["results"] for solver in outcome.solvers.values()), strict=True)
+    assert {sum(one["fastest"] for one in results) for results in by_problem} == {1}
+
+
+def test_running_out_of_memory_is_not_a_fault(outcome):
+    assert result(outcome, "primal", 5, 30_000)["status"] == "out of memory"
+    assert result(outcome, "reference.primal", 5, 30_000)["status"] == "skipped"
+    assert outcome.solvers["primal"]["verdict"] == "ok"
+
+
+def test_after_a_timeout_only_larger_shapes_are_skipped(outcome):
+    assert result(outcome, "hangs", 5, 210)["status"] == "timed out"
+    assert result(outcome, "hangs", 20, 200)["status"] == "ok"
+    assert result(outcome, "hangs", 5, 30_000)["status"] == "skipped"
+
+
+def test_exceptions_and_crashes_are_reported(outcome):
+    assert result(outcome, "breaks", 5, 30_000)["status"] == "crashed"
+    assert f"ValueError: {MARKUP}" in outcome.text
+
+
+def test_nothing_is_left_behind(outcome):
+    assert {path.name for path in outcome.folder.iterdir()} == {FILE, "out.html", "out.json"}
+    assert str(outcome.folder) not in [one.info["cwd"] for one in psutil.process_iter(["cwd"])]
+
+
+def test_the_page_stands_alone_and_keeps_names_as_text(outcome):
+    with offline_visit((outcome.folder / "out.html").as_uri()) as visit:
+        assert visit.page.locator("svg").count() == 2
+        assert visit.page.locator("img, b, script").count() == 0
+        assert MARKUP in visit.page.inner_text("main")
+        assert f"{FILE}:primal" in visit.page.locator("svg").first.text_content()
+        assert visit.problems == []
+
+
+@pytest.mark.parametrize(
+    ("argument", "message"),
+    [
+        ("absent.py:fit", "There is no file absent.py"),
+        ("reference.loo_path", "has no `fit`"),
+        ("--threads=0", "at least 1"),
+        ("--timeout=nan", "positive number"),
+    ],
+)
+def test_bad_usage_gets_a_message_and_status_2(tmp_path, argument, message):
+    run = bench(tmp_path, argument)
+    assert run.returncode == 2
+    assert message in run.stderr
