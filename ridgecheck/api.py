@@ -59,7 +59,7 @@ def check(
         data is not None or target is None, "--target names a column, so it needs --data FILE."
     )
     if not isinstance(candidate, Target):
-        fields = {"accuracy": accuracy, "intercept": intercept, "penalty": penalty}
+        fields: dict[str, Any] = {"accuracy": accuracy, "intercept": intercept, "penalty": penalty}
         fields |= {"standardize": standardize, "supports": supports}
         given = {name: value for name, value in fields.items() if value is not None}
         candidate = Target(candidate, operation=operation, overrides=given)

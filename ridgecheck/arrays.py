@@ -1,5 +1,6 @@
 """The array type used throughout, and norms that cannot overflow."""
 
+from math import hypot
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -16,4 +17,8 @@ def norms(values: Array, axis: int) -> Array:
 
 def norm(values: Array) -> float:
     """The Euclidean norm of a vector, or the Frobenius norm of a matrix."""
-    return float(np.hypot.reduce(values, axis=None, initial=0.0))
+    flat = values.ravel()
+    if flat.size <= 100:  # where NumPy's overhead would be most of the cost
+        return hypot(*flat.tolist())
+    top = float(np.abs(flat).max())
+    return top * float(np.linalg.norm(flat / top)) if 0 < top < np.inf else top

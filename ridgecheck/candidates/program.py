@@ -43,7 +43,8 @@ class Program:
 
     def ask(self, request: dict[str, Any]) -> dict[str, Any]:
         """Lines that are not replies are the program's own chatter, and are passed on."""
-        assert self._process.stdin and self._process.stdout
+        assert self._process.stdin
+        assert self._process.stdout
         with suppress(BrokenPipeError):
             self._process.stdin.write(json.dumps(request, default=_listed).encode() + b"\n")
             self._process.stdin.flush()
@@ -119,4 +120,5 @@ def from_program(command: list[str]) -> Candidate:
             + str(reply.get("error", 'its first reply must be like {"operations": ["fit"]}.'))
         )
     fields = {name: reply[name] for name in DECLARED_FIELDS if reply.get(name) is not None}
-    return Candidate(**{name: partial(program.call, name) for name in operations}, **fields)
+    fields |= {name: partial(program.call, name) for name in operations}
+    return Candidate(**fields)

@@ -1,11 +1,10 @@
 """One call of the candidate, set beside the exact answer."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from ridgecheck.arrays import Array
 from ridgecheck.candidates.solver import Failure, Reply, Solver
 from ridgecheck.errors import NoVerdict
 from ridgecheck.problems.problem import Problem
@@ -87,7 +86,7 @@ def _attempt(solver: Solver, problem: Problem, after: Problem | None) -> Attempt
     _require_accepted(solver, problem)
     expected = expect(problem, declaration.convention, declaration.tolerance)
     if problem.operation in declaration.returns_intercept:
-        expected = replace(expected, required=2)
+        expected.required = 2
     reply, required = solver.call(problem, after), Grade.required_by(declaration.accuracy)
     comparisons: tuple[Comparison, ...] = ()
     if reply.failure is None:
@@ -96,7 +95,7 @@ def _attempt(solver: Solver, problem: Problem, after: Problem | None) -> Attempt
         except Malformed as error:
             reply = reply._replace(failure=Failure("malformed", str(error)))
     if reply.failure is None:
-        grade = max(map(_grade, comparisons))
+        grade = max(comparison.grade() for comparison in comparisons)
     elif reply.failure.kind == "out of memory":
         n, p = problem.X.shape
         raise NoVerdict(f"the candidate cannot fit {n:,} x {p:,} in memory")
@@ -106,12 +105,6 @@ def _attempt(solver: Solver, problem: Problem, after: Problem | None) -> Attempt
         grade = Grade.APPROXIMATE
         comparisons = tuple(_excused(comparison) for comparison in comparisons)
     return Attempt(problem, expected, reply, required, declaration.tolerance, grade, comparisons)
-
-
-def _grade(comparison: Comparison) -> Grade:
-    errors: Array = comparison.errors
-    within = (errors <= comparison.bounds) | (comparison.bounds == np.inf)
-    return Grade(Grade.WRONG - int(within.all(axis=1).sum()))
 
 
 def _gave_up(reply: Reply, expected: Expected) -> bool:

@@ -57,7 +57,7 @@ def finite_values(made: Attempt) -> Outcome:
     """The result holds no NaN or infinity."""
     if not made.comparisons:
         raise NoVerdict(NO_ANSWER)
-    if made.grade == 0 or all(np.isfinite(each.got).all() for each in made.comparisons):
+    if all(np.isfinite(each.got).all() for each in made.comparisons):
         return True
     outcome = matches_oracle(made)
     if isinstance(outcome, Violation):

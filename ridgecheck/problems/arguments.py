@@ -7,6 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from ridgecheck.arrays import Array, norm
+from ridgecheck.problems.designs import one_of
 
 
 class Setting(NamedTuple):
@@ -20,7 +21,7 @@ class Setting(NamedTuple):
 
 def kernel_matrix(rng: Generator, X: Array, whole: bool) -> Array:
     """A linear, quadratic, Gaussian or Laplacian kernel; only the first if it must be whole."""
-    kind = 0 if whole else rng.choice([0, 0, 1, 2, 3])
+    kind = 0 if whole else one_of(rng, [0, 0, 1, 2, 3])
     size = np.abs(X).max() or 1.0
     unit = X / size
     inner = X @ X.T if whole else unit @ unit.T
@@ -37,10 +38,10 @@ def kernel_matrix(rng: Generator, X: Array, whole: bool) -> Array:
 def _new_rows(rng: Generator, setting: Setting) -> dict[str, Any]:
     """Training rows, rows like them, and rows far from them, sometimes as many as n or p."""
     X = setting.X
-    count = min(int(rng.choice([1, 2, 3, 5, len(X), X.shape[1]])), 700)
+    count = min(int(one_of(rng, [1, 2, 3, 5, len(X), X.shape[1]])), 700)
     size = np.abs(X).max() or 1.0
     rows = X[rng.integers(len(X), size=count)]
-    spread = rng.choice([0, 1, 1, 30]) * size
+    spread = one_of(rng, [0, 1, 1, 30]) * size
     rows = rows + spread * (rng.standard_normal(rows.shape) + rng.integers(3))
     if rng.random() < 0.1:
         rows[rng.integers(count)] = 0
@@ -67,8 +68,8 @@ def _penalty_matrix(rng: Generator, setting: Setting) -> dict[str, Any]:
 def _penalty_grid(rng: Generator, setting: Setting) -> dict[str, Any]:
     """Rising, falling, unsorted or with a repeat; sometimes as long as the design is wide."""
     longest = 12 if setting.X.size < 40 and rng.random() < 0.2 else 5
-    count = int(rng.choice([1, 2, 3, 3, 4, longest, min(setting.X.shape[1], longest)]))
-    lams = setting.lam * 10.0 ** (rng.choice([0.25, 0.5, 1.0]) * (np.arange(count) - count // 2))
+    count = int(one_of(rng, [1, 2, 3, 3, 4, longest, min(setting.X.shape[1], longest)]))
+    lams = setting.lam * 10.0 ** (one_of(rng, [0.25, 0.5, 1.0]) * (np.arange(count) - count // 2))
     order = rng.integers(5)
     if order == 4:
         lams = rng.choice(lams, count)
@@ -78,7 +79,7 @@ def _penalty_grid(rng: Generator, setting: Setting) -> dict[str, Any]:
 def _folds(rng: Generator, setting: Setting) -> dict[str, Any]:
     """A partition of the rows: blocks or shuffled, of equal or unequal sizes."""
     n = len(setting.X)
-    count = min(int(rng.choice([2, 2, 3, 3, 4, 5, n if n <= 8 else 3])), n)
+    count = min(int(one_of(rng, [2, 2, 3, 3, 4, 5, n if n <= 8 else 3])), n)
     rows = rng.permutation(n) if rng.random() < 0.7 else np.arange(n)
     if rng.random() < 0.4:
         return {"folds": tuple(np.array_split(rows, count))}
@@ -92,7 +93,7 @@ def _budget(rng: Generator, setting: Setting) -> dict[str, Any]:
     binding = norm(along * (values / (values**2 + setting.lam)))
     kept = values > 1e-12 * values[0]
     free = norm(along[kept] / values[kept])
-    near = free * (1 + rng.choice([-1, 1]) * 10.0 ** -rng.uniform(1, 6))
+    near = free * (1 + one_of(rng, [-1, 1]) * 10.0 ** -rng.uniform(1, 6))
     radii = [*[binding] * 6, free * 1.5, free * 30, free, near, near, 0.0]
     regime = rng.integers(len(radii))
     radius = float(radii[regime]) if free or regime == len(radii) - 1 else 1.0

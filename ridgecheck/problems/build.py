@@ -7,7 +7,7 @@ from numpy.random import Generator
 
 from ridgecheck.arrays import Array, norm, norms
 from ridgecheck.problems.arguments import FURTHER_ARGUMENTS, Setting, kernel_matrix
-from ridgecheck.problems.designs import BASES, DEFECTS, SCALINGS, uneven
+from ridgecheck.problems.designs import BASES, DEFECTS, SCALINGS, one_of, uneven
 from ridgecheck.problems.problem import ARGUMENTS, Problem
 from ridgecheck.problems.recipes import Recipe
 from ridgecheck.problems.responses import RESPONSES, WEIGHTS
@@ -81,9 +81,11 @@ def _responses(rng: Generator, recipe: Recipe, X: Array) -> Array:
     if recipe.features & {"multi_target", "per_target_lam"}:
         # As many targets as rows or columns hides a transposition from any test of shapes.
         small = max(X.shape) <= 8
-        count = rng.choice([1, 2, 2, 3, *([recipe.p, recipe.n, recipe.n + 1] if small else [])])
-        kinds = rng.choice([recipe.response, "noisy", "small integer y"], count - 1)
-        others = [RESPONSES[kind](rng, X) * rng.choice([1, 1, 1e3]) for kind in kinds]
+        count = one_of(rng, [1, 2, 2, 3, *([recipe.p, recipe.n, recipe.n + 1] if small else [])])
+        kinds = [
+            one_of(rng, [recipe.response, "noisy", "small integer y"]) for _ in range(count - 1)
+        ]
+        others = [RESPONSES[kind](rng, X) * one_of(rng, [1, 1, 1e3]) for kind in kinds]
         y = np.column_stack([y, *others])
     return np.asarray(y * 10.0**recipe.response_decade + 0.0)
 
@@ -97,7 +99,7 @@ def _with_dtypes(
     if "integer" not in recipe.features:
         return X, y, weights
     dtype, largest = INTEGER_TYPES[rng.integers(len(INTEGER_TYPES))]
-    which = rng.choice(["both", "both", "X", "y"])
+    which = one_of(rng, ["both", "both", "X", "y"])
     if recipe.operation == "kernel":
         X = kernel_matrix(rng, _whole(X, "int64", 4), whole=True)
     elif which != "y":
@@ -145,5 +147,5 @@ def _penalties(rng: Generator, problem: Problem, features: frozenset[str], lam: 
     if "per_target_lam" in features:
         return lam * uneven(rng, problem.y.shape[1], 4)
     if "per_feature_lam" in features:
-        return lam * uneven(rng, problem.X.shape[1], rng.choice([1, 2, 6]))
+        return lam * uneven(rng, problem.X.shape[1], one_of(rng, [1, 2, 6]))
     return lam

@@ -1,15 +1,21 @@
 """Design matrices: a base spectrum, then a scaling, then a defect. All three cross freely."""
 
-from collections.abc import Callable
-from typing import TypeAlias
+from collections.abc import Callable, Sequence
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 from numpy.random import Generator
 
 from ridgecheck.arrays import Array
 
+T = TypeVar("T")
 Base: TypeAlias = Callable[[Generator, int, int], Array]
 Change: TypeAlias = Callable[[Generator, Array], Array]
+
+
+def one_of(rng: Generator, options: Sequence[T]) -> T:
+    """Several times faster than `rng.choice`."""
+    return options[int(rng.random() * len(options))]
 
 
 def orthonormal(rng: Generator, rows: int, columns: int) -> Array:
@@ -42,12 +48,12 @@ def _gapped(rng: Generator, n: int, p: int) -> Array:
 
 
 def _one_hot(rng: Generator, n: int, p: int) -> Array:
-    return (rng.integers(p, size=(n, 1)) == np.arange(p)).astype(float)
+    return np.asarray(rng.integers(p, size=(n, 1)) == np.arange(p), dtype=float)
 
 
 def _polynomial(rng: Generator, n: int, p: int) -> Array:
     degrees = np.arange(p) + rng.integers(2)
-    return np.asarray(np.sort(rng.uniform(rng.choice([-1, 0]), 1, n))[:, None] ** (degrees % 32))
+    return np.asarray(np.sort(rng.uniform(one_of(rng, [-1, 0]), 1, n))[:, None] ** (degrees % 32))
 
 
 def _symmetric(rng: Generator, n: int, p: int) -> Array:
@@ -67,7 +73,7 @@ BASES: dict[str, Base] = {
     "one-hot": _one_hot,
     "binary": lambda rng, n, p: rng.integers(2, size=(n, p)).astype(float),
     "polynomial": _polynomial,
-    "one sign": lambda rng, n, p: rng.choice([-1, 1]) * rng.lognormal(size=(n, p)),
+    "one sign": lambda rng, n, p: one_of(rng, [-1, 1]) * rng.lognormal(size=(n, p)),
     "mostly zero": lambda rng, n, p: rng.standard_normal((n, p)) * (rng.random((n, p)) < 0.2),
     "diagonal": lambda rng, n, p: np.eye(n, p) * rng.integers(1, 5, p),
     "triangular": lambda rng, n, p: np.triu(rng.standard_normal((n, p))),
@@ -82,7 +88,7 @@ def uneven(rng: Generator, count: int, most_decades: float = 9) -> Array:
 
 
 def _large_means(rng: Generator, X: Array) -> Array:
-    shifted = rng.random(X.shape[1]) < rng.choice([0.4, 1.0])
+    shifted = rng.random(X.shape[1]) < one_of(rng, [0.4, 1.0])
     return np.asarray(X + 10.0 ** rng.integers(1, 10) * rng.integers(1, 4, X.shape[1]) * shifted)
 
 
@@ -119,7 +125,7 @@ def _nearly_collinear(rng: Generator, X: Array) -> Array:
 
 def _dependent_column(rng: Generator, X: Array) -> Array:
     first, second, third = rng.integers(X.shape[1], size=3)
-    X[:, first] = X[:, second] * rng.choice([-1, 2]) + X[:, third] * rng.integers(2)
+    X[:, first] = X[:, second] * one_of(rng, [-1, 2]) + X[:, third] * rng.integers(2)
     return X
 
 
@@ -129,7 +135,7 @@ def _zero_columns(rng: Generator, X: Array) -> Array:
 
 
 def _constant_columns(rng: Generator, X: Array) -> Array:
-    X[:, _some(rng, X.shape[1])] = rng.choice([1.0, 1.0, 0.1, -3.0])
+    X[:, _some(rng, X.shape[1])] = one_of(rng, [1.0, 1.0, 0.1, -3.0])
     return X
 
 

@@ -1,6 +1,6 @@
 """One call of one operation, with everything needed to repeat it exactly."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass
 from hashlib import blake2b
 from typing import Any
 
@@ -41,7 +41,7 @@ SPARSE_LAYOUTS = ("csr", "csc")
 _ABSENT: Any = None
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Problem:
     """Arrays are held dense and in C order; `layout` says how the candidate receives them.
 
@@ -62,7 +62,7 @@ class Problem:
     layout: str = "C"
 
     def but(self, **changes: Any) -> "Problem":
-        return replace(self, **changes)
+        return Problem(**(vars(self) | changes))
 
     def recast(self, operation: str, **arguments: Any) -> "Problem":
         """The same data under another operation."""
@@ -123,12 +123,8 @@ class Problem:
 
     def digest(self) -> str:
         """A short name for the content."""
-        content = blake2b(digest_size=8)
-        for field in fields(self):
-            value = getattr(self, field.name)
-            for part in value if isinstance(value, tuple) else [value]:
-                if isinstance(part, np.ndarray):
-                    content.update(f"{part.dtype.char}{part.shape}".encode() + part.tobytes())
-                else:
-                    content.update(repr(part).encode())
+        content = blake2b(f"{self.operation} {self.layout}".encode(), digest_size=8)
+        for value in self.inputs().values():
+            for part in value if isinstance(value, tuple) else [np.asarray(value)]:
+                content.update(b"%d %d" % (part.dtype.num, part.size) + part.tobytes())
         return content.hexdigest()

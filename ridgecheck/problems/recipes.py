@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain, count
 from typing import Protocol, TypeVar
 
 from numpy.random import Generator
@@ -22,7 +23,8 @@ class Chooser(Protocol):
 
 
 def numpy_chooser(rng: Generator) -> Chooser:
-    return lambda low, high: low + int(rng.random() * (high - low + 1))
+    draws = chain.from_iterable(rng.random(32).tolist() for _ in count())
+    return lambda low, high: low + int(next(draws) * (high - low + 1))
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from ridgecheck.arrays import Array
-from ridgecheck.problems.designs import uneven
+from ridgecheck.problems.designs import one_of, uneven
 
 
 def _exact(rng: Generator, X: Array) -> Array:
@@ -15,7 +15,7 @@ def _exact(rng: Generator, X: Array) -> Array:
 
 
 def _noisy(rng: Generator, X: Array) -> Array:
-    noise = rng.choice([1.0, 0.1, 1e-3]) * rng.standard_normal(len(X))
+    noise = one_of(rng, [1.0, 0.1, 1e-3]) * rng.standard_normal(len(X))
     return np.asarray(_exact(rng, X) + noise + rng.integers(-2, 3))
 
 
@@ -48,13 +48,13 @@ RESPONSES: dict[str, Callable[[Generator, Array], Array]] = {
     "centred y": lambda rng, X: (y := _noisy(rng, X)) - y.mean() + 10.0 ** -rng.uniform(3, 17),
     "binary y": lambda rng, X: rng.integers(2, size=len(X)).astype(float),
     "outlier y": _outlier,
-    "constant y": lambda rng, X: np.full(len(X), rng.choice([1.0, 0.1, -3.0])),
+    "constant y": lambda rng, X: np.full(len(X), one_of(rng, [1.0, 0.1, -3.0])),
     "zero y": lambda rng, X: np.zeros(len(X)),
 }
 
 
 def _some_zero(rng: Generator, n: int) -> Array:
-    weights = rng.integers(1, rng.choice([2, 4]), n) * (rng.random(n) < 0.7)
+    weights = rng.integers(1, one_of(rng, [2, 4]), n) * (rng.random(n) < 0.7)
     weights[rng.integers(n)] = 1
     return np.asarray(weights, dtype=float)
 
@@ -64,7 +64,7 @@ WEIGHTS: dict[str, Callable[[Generator, int], Array]] = {
     "weights below 1": lambda rng, n: rng.uniform(0.05, 1, n),
     "weights above 1": lambda rng, n: rng.uniform(1, 20, n),
     "zero weights": _some_zero,
-    "equal weights": lambda rng, n: np.full(n, rng.choice([1.0, 4.0, 0.25, 1 / n])),
+    "equal weights": lambda rng, n: np.full(n, one_of(rng, [1.0, 4.0, 0.25, 1 / n])),
     "uneven weights": lambda rng, n: uneven(rng, n, 12),
     "scaled weights": lambda rng, n: rng.uniform(0.5, 2, n) * 10.0 ** rng.integers(-9, 10),
 }

@@ -19,6 +19,7 @@ from ridgecheck.problems.recipes import Recipe, choose_features, choose_recipe, 
 @st.composite
 def recipes(
     draw: st.DrawFn,
+    /,
     operation: str = "fit",
     *,
     supports: Collection[str] = (),

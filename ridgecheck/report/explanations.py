@@ -41,7 +41,7 @@ def input_rows(problem: Problem) -> Rows:
         rows.append(
             ("input", f"{n:,} x {p:,}{features}; too large to print, so see the saved case")
         )
-    return rows + [("layout", LAYOUTS[problem.layout])] if problem.layout != "C" else rows
+    return [*rows, ("layout", LAYOUTS[problem.layout])] if problem.layout != "C" else rows
 
 
 def miss_rows(miss: Miss) -> Rows:

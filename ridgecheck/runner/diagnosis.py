@@ -45,7 +45,7 @@ def diagnose(solver: Solver, findings: Sequence[Finding], plan: Plan) -> str:
     if not solver.declaration.tolerance and (
         tolerance := _tolerance(solver, operations, plan, wrong)
     ):
-        values = np.concatenate([reply.values[0].ravel() for _, reply in calls] or [[0.1]])
+        values = np.concatenate([reply.values[0].ravel() for _, reply in calls] or [np.array([0.1])])
         with np.errstate(over="ignore"):
             single = (values.astype(np.float32) == values).all()
         kind = (

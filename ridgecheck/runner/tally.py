@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+import numpy as np
+
 from ridgecheck.candidates.solver import FATAL
 from ridgecheck.checks.attempt import Attempt
 from ridgecheck.checks.model import Check, Outcome, Violation
@@ -116,7 +118,7 @@ class Tally:
                 self.add_outcome(check, task, problem, check.run(made))
             except NoVerdict as reason:
                 self.counts[check.name].unjudged[str(reason)] += 1
-        if made.expected.grade_without_answer() == Grade.STABLE and not made.is_informative:
+        if not np.isfinite(made.expected.quantities[0].bounds[Grade.STABLE]).any():
             self.skipped["no bound is finite at any grade"] += 1
         else:
             self.digests.add(problem.digest())

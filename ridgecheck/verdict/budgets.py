@@ -6,7 +6,8 @@ from math import sqrt
 
 import numpy as np
 
-from ridgecheck import oracle, reference
+import ridgecheck  # for its reference, which loads SciPy and so is reached only when needed
+from ridgecheck import oracle
 from ridgecheck.arrays import Array, norm
 from ridgecheck.conventions import Convention
 from ridgecheck.errors import NoVerdict
@@ -19,7 +20,6 @@ from ridgecheck.verdict.grades import Rounding, ladder
 from ridgecheck.verdict.truth import (
     Truth,
     check_range,
-    oracle_is_affordable,
     require_in_range,
     solve,
 )
@@ -38,7 +38,7 @@ def budget(problem: Problem, convention: Convention, rounding: Rounding) -> Expe
     require_in_range(rounding, *filter(None, [gamma]))
     if gamma == 0:
         return _zero_budget(problem, form, rounding)
-    solver = oracle.budget if oracle_is_affordable(design.X) else reference.budget
+    solver = oracle.budget if design.suits_oracle else ridgecheck.reference.budget
     lam = solver(
         design.X, form.y, gamma, intercept=design.free_intercept, sample_weight=design.sample_weight
     ).lam

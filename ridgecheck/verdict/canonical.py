@@ -14,18 +14,38 @@ from ridgecheck.problems.problem import Problem
 
 # A column whose spread is this small beside its size cannot be told from a constant one.
 LEAST_RELATIVE_SPREAD = 2.0**-36
+# Beyond this many multiplications, or entries, a stable solver stands in for the oracle.
+ORACLE_WORK = 100_000
+ORACLE_ENTRIES = 6_000
+OUT_OF_RANGE = "the numbers are too near overflow or underflow"
 
 
-@dataclass(frozen=True, eq=False)
 class Design:
     """Columns as the penalty sees them: rescaled, and with a penalised intercept as the last."""
 
-    X: Array
-    sample_weight: Array | None
-    free_intercept: bool
-    ones_column: bool = False
-    scale: Array | None = None  # canonical coefficient = raw coefficient * scale
-    mean_to_spread: float = 1.0  # how much a one-pass standard deviation cancels
+    def __init__(
+        self,
+        X: Array,
+        sample_weight: Array | None,
+        free_intercept: bool,
+        ones_column: bool = False,
+        scale: Array | None = None,
+        mean_to_spread: float = 1.0,
+    ) -> None:
+        self.X, self.sample_weight = X, sample_weight
+        self.free_intercept, self.ones_column = free_intercept, ones_column
+        self.scale = scale  # canonical coefficient = raw coefficient * scale
+        self.mean_to_spread = mean_to_spread  # how much a one-pass standard deviation cancels
+        self.scale_spread = 1.0 if scale is None else float(scale.max() / scale.min())
+
+        weights = np.ones(len(X)) if sample_weight is None else sample_weight
+        self.root_weights = np.sqrt(weights)
+        self.total_weight = float(len(X) if sample_weight is None else weights.sum())
+        self._shares = weights / self.total_weight
+        self.column_means = self.mean(X) if free_intercept else np.zeros(X.shape[1])
+        self.projected = self.project(X)
+        self.raw_norm = norm(self.weigh(X))
+        self.suits_oracle = X.size <= ORACLE_ENTRIES and X.size * min(X.shape) <= ORACLE_WORK
 
     def rows(self, raw: Array) -> Array:
         """Other rows, in the same coordinates."""
@@ -34,52 +54,31 @@ class Design:
             rows = np.column_stack([rows, np.ones(len(rows))])
         return rows if self.scale is None else rows / self.scale
 
-    @cached_property
-    def root_weights(self) -> Array:
-        return np.ones(len(self.X)) if self.sample_weight is None else np.sqrt(self.sample_weight)
-
-    @cached_property
-    def total_weight(self) -> float:
-        return float(len(self.X) if self.sample_weight is None else self.sample_weight.sum())
-
     def weigh(self, values: Array) -> Array:
         return values if self.sample_weight is None else (values.T * self.root_weights).T
 
     def mean(self, values: Array) -> Array:
-        return np.asarray(self._shares @ values)
+        return np.asarray(self._shares.dot(values))
 
     def centre(self, values: Array) -> Array:
         """Twice, since the first pass leaves a mean as large as its own rounding error."""
         values = values - self.mean(values)
-        return np.asarray(values - self.mean(values))
+        values -= self.mean(values)
+        return values
 
     def project(self, values: Array) -> Array:
         """Centred if the intercept is free, and weighted."""
         return self.weigh(self.centre(values) if self.free_intercept else values)
 
     @cached_property
-    def _shares(self) -> Array:
-        return self.root_weights**2 / self.total_weight
-
-    @cached_property
-    def column_means(self) -> Array:
-        return self.mean(self.X) if self.free_intercept else np.zeros(self.X.shape[1])
-
-    @cached_property
-    def projected(self) -> Array:
-        return self.project(self.X)
+    def decomposition(self) -> tuple[Array, Array, Array]:
+        return np.linalg.svd(self.projected, full_matrices=False)
 
     @cached_property
     def singular_values(self) -> Array:
-        return np.linalg.svd(self.projected, compute_uv=False)
-
-    @cached_property
-    def raw_norm(self) -> float:
-        return norm(self.weigh(self.X))
-
-    @property
-    def scale_spread(self) -> float:
-        return 1.0 if self.scale is None else float(self.scale.max() / self.scale.min())
+        if self.suits_oracle:
+            return np.linalg.svd(self.projected, compute_uv=False)
+        return self.decomposition[1]
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,9 +111,6 @@ def canonical_forms(problem: Problem, convention: Convention, lam: Any) -> list[
     return forms
 
 
-OUT_OF_RANGE = "the numbers are too near overflow or underflow"
-
-
 def _design(X: Array, weights: Array | None, convention: Convention) -> Design:
     design = Design(X, weights, convention.intercept == "free")
     scale, mean_to_spread = None, 1.0
@@ -129,6 +125,8 @@ def _design(X: Array, weights: Array | None, convention: Convention) -> Design:
         scale, mean_to_spread = spreads / sqrt(count), float((sizes / spreads).max())
         X = X / scale
     ones_column = convention.intercept == "penalized"
+    if scale is None and not ones_column:
+        return design
     if ones_column:
         X = np.column_stack([X, np.ones(len(X))])
         scale = None if scale is None else np.append(scale, 1.0)

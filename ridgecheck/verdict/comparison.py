@@ -56,14 +56,18 @@ class Comparison(NamedTuple):
         judged = (self.bounds < np.inf) & (errors > 0)
         return np.divide(errors, self.bounds, out=np.zeros(self.bounds.shape), where=judged)
 
+    def grade(self) -> Grade:
+        within = (self.errors <= self.bounds) | (self.bounds == np.inf)
+        return Grade(Grade.WRONG - sum(map(all, within.tolist())))
+
     def is_informative(self, grade: Grade, share: float) -> bool:
-        return bool((self.bounds[grade] <= share * self.sizes).any())
+        return any((self.bounds[grade] <= share * self.sizes).tolist())
 
 
 Judge: TypeAlias = Callable[[Sequence[Array]], list[Comparison]]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Expected:
     """What a call should return. `judge` replaces the plain comparison where several answers
     are right, as with a near tie."""
@@ -87,9 +91,9 @@ class Expected:
     def grade_without_answer(self) -> Grade:
         """The best grade at which a solver may break down here: one with an infinite bound."""
         bounds = self.quantities[0].bounds.reshape(4, -1)
-        return Grade(int((bounds < np.inf).all(axis=1).sum()))
+        return Grade(sum(map(all, (bounds < np.inf).tolist())))
 
 
 def nearest(*readings: list[Comparison]) -> list[Comparison]:
     """Of several readings of an operation's definition, the one that fits best."""
-    return min(readings, key=lambda reading: norm(np.concatenate([c.errors for c in reading])))
+    return min(readings, key=lambda reading: (reading[0].grade(), norm(reading[0].errors)))

@@ -5,8 +5,10 @@ from collections.abc import Callable
 import numpy as np
 
 from ridgecheck.conventions import Convention
+from ridgecheck.errors import NoVerdict
 from ridgecheck.problems.problem import Problem
 from ridgecheck.verdict import budgets, fits, kernels, validation
+from ridgecheck.verdict.canonical import OUT_OF_RANGE
 from ridgecheck.verdict.comparison import Expected
 from ridgecheck.verdict.grades import Rounding
 
@@ -31,7 +33,9 @@ def expect(problem: Problem, convention: Convention, tolerance: float = 0.0) -> 
 
     `tolerance` is that of an iterative solver, and sets the bounds of the approximate grade.
     """
-    with np.errstate(all="ignore"):  # overflow and 0 * inf both end as infinite bounds
-        return _BY_OPERATION[problem.operation](
-            problem, convention, Rounding.of(problem, tolerance)
-        )
+    rounding = Rounding.of(problem, tolerance)
+    try:
+        with np.errstate(all="ignore"):  # overflow and 0 * inf both end as infinite bounds
+            return _BY_OPERATION[problem.operation](problem, convention, rounding)
+    except (OverflowError, np.linalg.LinAlgError):
+        raise NoVerdict(OUT_OF_RANGE) from None

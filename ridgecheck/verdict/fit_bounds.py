@@ -15,6 +15,9 @@ from ridgecheck.verdict.truth import Truth
 # first, and, since it may iterate in the dual, |X'X + lam| / lam is below the second.
 EASY_CONDITION = 1e3
 EASY_DUAL_CONDITION = 1e4
+# Stopping rules guard their ratios with absolute constants, such as the machine epsilon added
+# to |X| |r| in LSQR. Those are negligible while |X| and |y| are within this factor of 1.
+EASY_SCALE = 2.0**20
 
 
 def coefficient_bounds(truth: Truth) -> Array:
@@ -119,7 +122,9 @@ def _stopping(truth: Truth) -> float:
 def is_easy(truth: Truth) -> bool:
     gram = truth.textbook_gram_size
     easy_in_dual = gram <= EASY_DUAL_CONDITION * truth.lam or not truth.lam
-    return easy_in_dual and gram * truth.primal_inverse <= EASY_CONDITION
+    sizes = filter(None, [truth.design.raw_norm, truth.raw_response])
+    ordinary = all(1 / EASY_SCALE <= size <= EASY_SCALE for size in sizes)
+    return ordinary and easy_in_dual and gram * truth.primal_inverse <= EASY_CONDITION
 
 
 def with_stopping(truth: Truth, stable: Array, direct: Array, textbook: Array) -> Array:
@@ -150,7 +155,7 @@ def intercept_bounds(truth: Truth, slopes: Array) -> Array:
         return slopes
     if not truth.design.free_intercept:
         return np.zeros(4)
-    return ladder(*(norm(truth.design.column_means) * slopes + _level_bounds(truth)))
+    return np.fmin(norm(truth.design.column_means) * slopes + _level_bounds(truth), np.inf)
 
 
 def prediction_bounds(truth: Truth, rows: Array) -> Array:

@@ -74,8 +74,7 @@ def unit_roundoff(problem: Problem) -> float:
 
 def ladder(*bounds: float | Array) -> Array:
     """Stack one bound per grade, each at least the one before. NaN, from 0 * inf, is no bound."""
-    stacked = np.array(bounds)
-    return np.asarray(np.maximum.accumulate(np.where(stacked == stacked, stacked, np.inf)))
+    return np.asarray(np.maximum.accumulate(np.fmin(np.array(bounds), np.inf)))
 
 
 def provided(condition: bool, bound: float) -> float:

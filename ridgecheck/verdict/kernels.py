@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ridgecheck import oracle, reference
+from ridgecheck import oracle
 from ridgecheck.arrays import Array, norm
 from ridgecheck.conventions import Convention
 from ridgecheck.errors import NoVerdict
@@ -14,7 +14,7 @@ from ridgecheck.verdict.comparison import Comparison, Expected, Quantity, neares
 from ridgecheck.verdict.fit_bounds import EASY_CONDITION
 from ridgecheck.verdict.fits import by_target
 from ridgecheck.verdict.grades import Rounding, ladder, provided
-from ridgecheck.verdict.truth import oracle_is_affordable, require_in_range
+from ridgecheck.verdict.truth import require_in_range
 
 
 def kernel(problem: Problem, convention: Convention, rounding: Rounding) -> Expected:
@@ -42,7 +42,7 @@ def kernel(problem: Problem, convention: Convention, rounding: Rounding) -> Expe
         return nearest(*([quantity.compare(values[0])] for quantity in readings))
 
     condition = max((norm(weighted) + form.lam) / (max(least, 0) + form.lam) for form in forms)
-    return Expected((readings[-1],), condition, judge=judge, proven=oracle_is_affordable(design.X))
+    return Expected((readings[-1],), condition, judge=judge, proven=design.suits_oracle)
 
 
 def _solve(
@@ -62,9 +62,12 @@ def _solve(
     if centred:
         K, y = design.centre(design.centre(K).T), design.centre(y)
         K = (K + K.T) / 2
-    proven = oracle_is_affordable(K)
-    solver = oracle.kernel if proven else reference.kernel_ridge
-    alpha = solver(K, y, lam, sample_weight=design.sample_weight)
+    proven = design.suits_oracle
+    if proven:
+        alpha = oracle.kernel(K, y, lam, sample_weight=design.sample_weight)
+    else:  # a backward stable solve, whose own bound is added below
+        system = design.weigh(design.weigh(K).T) + lam * np.eye(len(K))
+        alpha = design.weigh(np.linalg.solve(system, design.weigh(y)))
 
     root, inverse = design.root_weights, 1 / (least + lam)
     size, heaviest = norm(alpha[root > 0] / root[root > 0]), float(root.max())

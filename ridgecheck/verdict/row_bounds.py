@@ -57,7 +57,7 @@ def row_bounds(truth: Truth) -> Rows:
 
     def start(reach: Array, unit: float) -> Array:
         residual = reach * truth.data_size + (size * gain + 1) * rho
-        return np.array([residual, reach * (2 * size * gain + 1)]) * unit
+        return np.array([unit * residual, unit * reach * (2 * size * gain + 1)])
 
     def primal(lengths: Array, gram: float, moment: float) -> Array:
         residual = gain * gram * truth.coef_norm + inverse * lengths * moment
@@ -66,7 +66,7 @@ def row_bounds(truth: Truth) -> Rows:
     def dual(gram: float) -> Array:
         rows = np.array([wide_reach * rho, wide_reach * wide_reach]) * (gram_unit * gram / lam)
         valid = gram_unit * gram * truth.dual_inverse < 0.5
-        return start(wide_reach, gram_unit) + rows + provided(valid, 0.0)
+        return np.asarray(start(wide_reach, gram_unit) + rows + provided(valid, 0.0))
 
     def primal_is_valid(gram: float) -> float:
         return provided(gram_unit * gram * min(inverse / slack.min(), 1 / lam) < 0.5, 0.0)
@@ -133,7 +133,7 @@ def squared_bounds(root: float | Array, root_bounds: Array) -> Array:
 
 def expansion_bounds(truth: Truth) -> Array:
     """On a sum of squared errors taken as y'y - 2 b'X'y + b'X'X b, which is textbook."""
-    return truth.rounding.gram * truth.data_size * truth.data_size * _BELOW_DIRECT
+    return np.multiply(truth.rounding.gram * truth.data_size * truth.data_size, _BELOW_DIRECT)
 
 
 def df_bounds(truth: Truth) -> Array:

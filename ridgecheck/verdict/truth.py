@@ -5,23 +5,16 @@ from math import hypot, inf, sqrt
 
 import numpy as np
 
-from ridgecheck import oracle, reference
+from ridgecheck import oracle
 from ridgecheck.arrays import Array, norm
 from ridgecheck.errors import NoVerdict
 from ridgecheck.verdict.canonical import OUT_OF_RANGE, Canonical, Design
 from ridgecheck.verdict.grades import Rounding
 
-# Beyond this many multiplications, or entries, the stable reference stands in for the oracle.
-ORACLE_WORK = 100_000
-ORACLE_ENTRIES = 6_000
 UNCLEAR_RANK = "rounding could turn the rank either way"
 
 
-def oracle_is_affordable(X: Array) -> bool:
-    return X.size <= ORACLE_ENTRIES and X.size * min(X.shape) <= ORACLE_WORK
-
-
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Truth:
     """A solved problem. Z is the projected design, t the projected response, b the slopes."""
 
@@ -32,7 +25,7 @@ class Truth:
     coef: Array
     intercept: float
     residuals: Array  # unweighted
-    proven: bool  # False if the reference stood in, whose own error then joins every bound
+    proven: bool  # False if a stable solver stood in, whose own error then joins every bound
     rank: int  # exact at lam = 0; otherwise min(n, p)
     raw_response: float  # |sqrt(w) y|
     response: float  # |t|
@@ -72,7 +65,7 @@ class Truth:
     @property
     def rank_deficient(self) -> bool:
         """At lam = 0, a solver must tell zero singular values from small ones."""
-        return self.rank < min(self.design.X.shape)
+        return bool(self.rank < min(self.design.X.shape))
 
 
 def solve(form: Canonical, rounding: Rounding, Gamma: Array | None = None) -> Truth:
@@ -84,7 +77,7 @@ def solve(form: Canonical, rounding: Rounding, Gamma: Array | None = None) -> Tr
     check_range(rounding, design.raw_norm, raw_response, penalty_size)
     values, blur = design.singular_values, rounding.orthogonal * design.raw_norm
     spectrum_norm, (n, p) = norm(values), X.shape
-    proven, rank = oracle_is_affordable(X), min(n, p)
+    proven, rank = design.suits_oracle, min(n, p)
 
     if Gamma is not None:
         stacked = np.linalg.svd(np.vstack([design.projected, Gamma]), compute_uv=False)
@@ -94,6 +87,7 @@ def solve(form: Canonical, rounding: Rounding, Gamma: Array | None = None) -> Tr
         primal_inverse, dual_inverse = float(1 / least**2), inf
         gain = min(sqrt(primal_inverse), primal_inverse * (spectrum_norm + blur))
     elif lam == 0:
+        rank = min(n - design.free_intercept, p)
         if proven:
             weights = design.sample_weight
             rank = round(oracle.df(X, 0, sample_weight=weights, **options)) - design.free_intercept
@@ -116,11 +110,8 @@ def solve(form: Canonical, rounding: Rounding, Gamma: Array | None = None) -> Tr
             else oracle.tikhonov(X, y, Gamma, sample_weight=design.sample_weight, **options)
         )
     else:
-        coef, intercept = (
-            reference.svd(X, y, lam, sample_weight=design.sample_weight, **options)
-            if Gamma is None
-            else reference.tikhonov(X, y, Gamma, sample_weight=design.sample_weight, **options)
-        )
+        coef = _by_svd(design, y, lam, rank, Gamma)
+        intercept = design.mean(y - X @ coef) if design.free_intercept else 0.0
         residuals = y - X @ coef - intercept
     coef_norm, residual_norm = norm(coef), norm(design.weigh(residuals))
     return Truth(
@@ -145,6 +136,18 @@ def solve(form: Canonical, rounding: Rounding, Gamma: Array | None = None) -> Tr
         dual_inverse=dual_inverse,
         multiplier_norm=residual_norm / lam if lam else gain * coef_norm,
     )
+
+
+def _by_svd(design: Design, y: Array, lam: float, rank: int, Gamma: Array | None) -> Array:
+    """A stable solution, from the decomposition that the bounds need anyway."""
+    response = design.project(y)
+    if Gamma is None:
+        left, values, right = design.decomposition
+    else:
+        left, values, right = np.linalg.svd(np.vstack([design.projected, Gamma]), False)
+        left, rank = left[: len(y)], len(values)
+    gains = values[:rank] / (values[:rank] ** 2 + lam)
+    return np.asarray(right[:rank].T @ (gains * (left[:, :rank].T @ response)))
 
 
 def check_range(rounding: Rounding, design: float, response: float, lam: float) -> None:

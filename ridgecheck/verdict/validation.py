@@ -10,7 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from ridgecheck import oracle, reference
+import ridgecheck  # for its reference, which loads SciPy and so is reached only when needed
+from ridgecheck import oracle
 from ridgecheck.arrays import Array, norm, norms
 from ridgecheck.conventions import Convention
 from ridgecheck.errors import NoVerdict
@@ -59,7 +60,9 @@ def _loo_residuals(
     rows = [row_bounds(truth) for truth in solved]
     pairs = list(zip(solved, rows, strict=True))
     if n > MOST_REFITS:
-        exact = by_target(problem, [_by_reference(reference.loo, truth) for truth in solved])
+        exact = by_target(
+            problem, [_by_reference(ridgecheck.reference.loo, truth) for truth in solved]
+        )
         refitting = by_target(
             problem,
             [
@@ -121,7 +124,7 @@ def select(problem: Problem, convention: Convention, rounding: Rounding) -> Expe
             excess = score[chosen] - score[best] if on_grid else np.inf
             # A score with no bound may come out as NaN, which an argmin then picks or trips on.
             allowed = np.where(
-                bounds.max(axis=1) < np.inf, bounds[:, [chosen, best]].sum(1), np.inf
+                bounds.max(axis=1) < np.inf, bounds[:, chosen] + bounds[:, best], np.inf
             )
             parts = np.array([excess]), np.array([score.max() - score[best]]), allowed[:, None]
             options.append([Comparison(least, got, *parts)])
@@ -137,16 +140,17 @@ def cv(problem: Problem, convention: Convention, rounding: Rounding) -> Expected
     solved = truths(problem, convention, rounding, problem.lam)
     _require_squarable(solved)
     expansion = np.mean([expansion_bounds(truth) for truth in solved], axis=0)
-    # Subtracting a fold's sums from the totals, or using the hat matrix, rounds at the size of
-    # the whole data set, and the least penalised direction passes that error on.
-    downdating = max(rounding.gram * truth.textbook_gram_size / truth.lam for truth in solved)
+    # Subtracting a fold's sums from the totals rounds at the size of the whole data set. So does
+    # forming the hat matrix, whose error is then magnified again by solving with a block of I - H.
+    condition = max(truth.textbook_gram_size / truth.lam for truth in solved)
+    downdating = rounding.gram * condition * condition
     whole = max(truth.data_size for truth in solved)
 
     means, mean_bounds = [], []
     for fold in folds:
         errors, bounds = held_out(problem, convention, rounding, problem.lam, fold)
         root, root_bounds = _root_mean_square(errors, bounds, weights[fold])
-        lever = np.sqrt(downdating / rounding.gram / weights[fold].sum())
+        lever = 1 / np.sqrt(weights[fold].sum())
         root_bounds[Grade.TEXTBOOK :] += (
             downdating * (whole * lever + root) if downdating < 0.5 else np.inf
         )
@@ -170,7 +174,7 @@ def gcv(problem: Problem, convention: Convention, rounding: Rounding) -> Expecte
     _require_squarable(solved)
     total, bounds = 0.0, np.zeros(4)
     for truth in solved:
-        total += _by_reference(oracle.gcv if truth.proven else reference.gcv, truth)
+        total += _by_reference(oracle.gcv if truth.proven else ridgecheck.reference.gcv, truth)
         spare, target_bounds = gcv_bounds(truth)
         squares = [(spare / n) ** 2, truth.residual_norm * truth.residual_norm]
         require_in_range(rounding, *filter(None, squares))
@@ -183,7 +187,7 @@ def df(problem: Problem, convention: Convention, rounding: Rounding) -> Expected
     if any(other.lam != truth.lam for other in others):
         raise NoVerdict("the declared penalty gives each target its own hat matrix")
     design = truth.design
-    exact = (oracle.df if truth.proven else reference.degrees_of_freedom)(
+    exact = (oracle.df if truth.proven else ridgecheck.reference.degrees_of_freedom)(
         design.X, truth.lam, intercept=design.free_intercept, sample_weight=design.sample_weight
     )
     return expected([truth], Quantity("df", np.array(exact), df_bounds(truth)))
