@@ -59,7 +59,8 @@ def _squared_norm(objective: Objective, lam: float | Ball) -> Ball:
 def _multiplier(objective: Objective, gamma: float) -> Ball:
     """A ball proven to hold the lam at which |b|^2 = gamma.
 
-    1/|b| is concave and rising in lam, so secant steps from the left never overshoot.
+    1/|b| is concave and rising in lam, so secant steps end up left of the root, and from there
+    they never overshoot.
     """
     bits = flint.ctx.prec
     width = ball(2) ** -(bits * 7 // 8)
@@ -69,8 +70,7 @@ def _multiplier(objective: Objective, gamma: float) -> Ball:
 
     with flint.ctx.workprec(2 * bits):
         earlier, earlier_value = ball(0), shortfall(ball(0))
-        # Left of the root unless the budget is within a hair of the unconstrained norm.
-        lam = (ball(float(np.abs(objective.X).max())) ** 2 * ball(2) ** -(bits // 2)).mid()
+        lam = (ball(float(np.abs(objective.X).max())) ** 2 / 1024).mid()
         for _ in range(MOST_STEPS):
             value = shortfall(lam)
             step = (value * (lam - earlier) / (earlier_value - value)).mid()

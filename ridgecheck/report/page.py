@@ -48,7 +48,9 @@ def _digits_plot(points: Sequence[Point]) -> Markup | None:
         own = [point for point in measured if point.grade == grade]
         shown = own[:: len(own) // MOST_POINTS_PER_GRADE + 1]
         if shown:
-            decades = np.log10([max(point.condition, 1) for point in shown]).clip(max=WIDEST_CONDITION)
+            decades = np.log10([max(point.condition, 1) for point in shown]).clip(
+                max=WIDEST_CONDITION
+            )
             lost = [point.digits_lost for point in shown]
             label = f"{grade.label} ({len(own):,})"
             size = 10 if len(measured) > 50 else 36

@@ -7,7 +7,8 @@ from ridgecheck.candidates.solver import FATAL, Solver
 from ridgecheck.checks.attempt import attempt
 from ridgecheck.checks.model import CATALOGUE, Trial
 from ridgecheck.errors import NoVerdict
-from ridgecheck.runner.plan import Plan, Task
+from ridgecheck.runner.plan import Plan
+from ridgecheck.runner.sweep import Task
 from ridgecheck.runner.tally import Tally
 
 

@@ -1,21 +1,26 @@
 """Saying first when a failure is a matter of declaration, and what would declare it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import partial
+from itertools import chain
 from math import ceil, log10
 from typing import Any
 
 import numpy as np
 
+from ridgecheck.arrays import Array
 from ridgecheck.candidates.solver import Solver
 from ridgecheck.checks.attempt import attempt
 from ridgecheck.conventions import Convention
 from ridgecheck.errors import NoVerdict, UsageError
+from ridgecheck.problems.examples import example
 from ridgecheck.problems.problem import Problem
-from ridgecheck.runner.plan import Plan, Task
+from ridgecheck.runner.plan import Plan
 from ridgecheck.runner.probing import EXACT, TELLING, Call, Match, identify, misfit, observe
 from ridgecheck.runner.results import Finding
+from ridgecheck.runner.sweep import Task
 from ridgecheck.verdict.canonical import canonical_forms
 from ridgecheck.verdict.grades import Grade
 
@@ -34,8 +39,10 @@ def diagnose(solver: Solver, findings: Sequence[Finding], plan: Plan) -> str:
     match = identify(calls) if error > 1e-4 else None
     if match and match.error < error / 10:
         with _declared(solver, convention=match.convention):
-            tolerance = 0.0 if match.error <= EXACT else _tolerance(solver, operations, plan, [])
-            if tolerance or _passes(solver, _sample(solver, operations, plan)):
+            tolerance = (
+                0.0 if solver.declaration.tolerance else _tolerance(solver, operations, plan, [])
+            )
+            if tolerance or _needed(solver, _sample(solver, operations, plan)) < np.inf:
                 advice = _how_to_declare(match.convention, declared, tolerance)
                 return (
                     f"It solves another objective: {match.convention}. If that is meant, {advice}"
@@ -45,7 +52,9 @@ def diagnose(solver: Solver, findings: Sequence[Finding], plan: Plan) -> str:
     if not solver.declaration.tolerance and (
         tolerance := _tolerance(solver, operations, plan, wrong)
     ):
-        values = np.concatenate([reply.values[0].ravel() for _, reply in calls] or [np.array([0.1])])
+        values = np.concatenate(
+            [reply.values[0].ravel() for _, reply in calls] or [np.array([0.1])]
+        )
         with np.errstate(over="ignore"):
             single = (values.astype(np.float32) == values).all()
         kind = (
@@ -114,55 +123,63 @@ def _sample(solver: Solver, operations: Sequence[str], plan: Plan) -> Iterator[P
                 )[0]
 
 
-def _passes(solver: Solver, problems: Iterator[Problem]) -> bool:
+def _needed(solver: Solver, problems: Iterable[Problem]) -> float:
+    """The least tolerance that covers the problems: 0 if none is needed, infinite if the
+    declared one is not enough."""
+    needed = 0.0
     for problem in problems:
         with suppress(NoVerdict):
-            if not attempt(solver, problem).is_right:
-                return False
-    return True
+            made = attempt(solver, problem)
+            if not made.is_right:
+                return np.inf
+            if made.grade == Grade.APPROXIMATE and made.comparisons:
+                needed = max(needed, made.miss(Grade.APPROXIMATE).ratio * made.tolerance)
+    return needed
 
 
 def _tolerance(
     solver: Solver, operations: Sequence[str], plan: Plan, wrong: list[Problem]
 ) -> float:
-    """A tolerance under which the candidate passes; 0 if there is none, or if only a rare input
-    needs it, since an iterative solver is inexact on most."""
-    needed, inexact, judged = 0.0, 0, 0
+    """A tolerance under which the candidate passes. It is 0 if there is none, or if the candidate
+    is exact on an ordinary problem of some size, as no iterative or float32 solver is."""
+    ordinary = [
+        example(operation, 100, 30, 200.0) for operation in operations if operation != "select"
+    ]
     with _declared(solver, accuracy=LOOSEST_TOLERANCE):
-        for problem in [*wrong, *_sample(solver, operations, plan)]:
-            with suppress(NoVerdict):
-                made = attempt(solver, problem)
-                if not made.is_right:
-                    return 0.0
-                judged += 1
-                if made.grade == Grade.APPROXIMATE and made.comparisons:
-                    inexact += 1
-                    needed = max(needed, made.miss(Grade.APPROXIMATE).ratio * LOOSEST_TOLERANCE)
-    if inexact < judged / 10 or not needed:
+        needed = _needed(solver, map(solver.declaration.convention.restate, ordinary))
+        if 0 < needed < np.inf:
+            needed = max(needed, _needed(solver, chain(wrong, _sample(solver, operations, plan))))
+    if not 0 < needed < np.inf:
         return 0.0
-    return min(10.0 ** ceil(log10(3 * needed)), LOOSEST_TOLERANCE)
+    # The sample is small, so the worst that it shows gets a margin.
+    return min(10.0 ** ceil(log10(10 * needed)), LOOSEST_TOLERANCE)
 
 
 def _wrong_penalty(calls: list[Call], declared: Convention) -> str:
-    """Whether the answers are exact for a slightly different penalty: lam (1 + a) + b."""
+    """Whether the answers are exact for slightly different penalties."""
     if calls[0][0].operation != "fit":
         return ""
-    implied = [_implied_penalty(call, declared) for call in calls]
-    given, used = (np.array(column) for column in zip(*implied, strict=True))
+    given, used = np.transpose([_implied_penalty(call, declared) for call in calls])
+
+    def explains(penalties: Array) -> bool:
+        conventions = [replace(declared, penalty=partial(_constant, lam)) for lam in penalties]
+        return all(
+            misfit([call], each) <= EXACT for call, each in zip(calls, conventions, strict=True)
+        )
+
     factor, offset = np.median(used / given), np.median(used - given)
     for text, penalties in (
         (f"lam * (1 + {factor - 1:.3g})", given * factor),
         (f"lam + {offset:.3g}", given + offset),
+        (f"{used[0]:.12g} where {given[0]:.12g} was asked", used),
     ):
-        fits = (
-            misfit([call], replace(declared, penalty=lambda *_, lam=lam: lam))
-            for call, lam in zip(calls, penalties, strict=True)
-        )
-        if all(error <= EXACT for error in fits):
-            return (
-                f"Its answers are exact, but for the penalty {text.replace('+ -', '- ')}, not lam."
-            )
+        if explains(penalties):
+            return f"Its answers are exact, but for another penalty: {text.replace('+ -', '- ')}."
     return ""
+
+
+def _constant(value: float, *_: object) -> float:
+    return value
 
 
 def _implied_penalty(call: Call, convention: Convention) -> tuple[float, float]:

@@ -72,6 +72,8 @@ def observe(solver: Solver) -> list[Call]:
     if operation is None:
         return []
     examples = list(islice(plain_examples(operation), 3))
+    if operation == "path":  # one penalty, so that one factor can explain it
+        examples = [example.but(lams=example.lams[:1]) for example in examples]
     if "sample_weight" in declaration.supports[operation]:
         weights = 1.0 + np.arange(len(examples[0].y)) % 3
         examples.append(examples[0].but(sample_weight=weights))
@@ -93,7 +95,7 @@ def misfit(calls: list[Call], convention: Convention) -> float:
         for each in comparisons:
             scale = each.sizes.max() or comparisons[0].sizes.max()
             worst = max(worst, float(np.nan_to_num(each.errors.max() / scale, nan=np.inf)))
-        if worst > 1:
+        if worst > LOOSE:  # plainly not this convention
             break
     return worst
 
@@ -112,10 +114,8 @@ def effective_penalty(call: Call, form: Convention) -> tuple[float, float]:
         scaled = replace(form, penalty=lambda lam, X, y, w: lam * factor)
         return min(misfit([call], scaled), 1e6) ** 2
 
-    start = min(np.arange(-9.0, 9.1, 1.5), key=squared_misfit)
-    best = minimize_scalar(
-        squared_misfit, bounds=(start - 1.5, start + 1.5), options={"xatol": 1e-7}
-    )
+    start = min(np.arange(-6.0, 6.1, 2.0), key=squared_misfit)
+    best = minimize_scalar(squared_misfit, bounds=(start - 2, start + 2), options={"xatol": 1e-3})
     return float(np.exp(best.x)), float(best.fun) ** 0.5
 
 
@@ -138,7 +138,7 @@ def identify(calls: list[Call]) -> Match | None:
     matches = []
     for index, form in enumerate(_forms(calls)):
         factor, error = effective_penalty(calls[0], form)
-        if error > (20 * LOOSE if refits or problem.lams is not None else LOOSE):
+        if error > (20 * LOOSE if refits else LOOSE):
             continue
         for rarity, penalty in _penalties():
             convention = replace(form, penalty=penalty)

@@ -19,8 +19,9 @@ from ridgecheck.checks.model import CATALOGUE, Check, Violation
 from ridgecheck.errors import UsageError
 from ridgecheck.runner.batch import judge
 from ridgecheck.runner.findings import findings, shortfall
-from ridgecheck.runner.plan import Plan, Task
+from ridgecheck.runner.plan import Plan
 from ridgecheck.runner.results import CheckResult, Finding, Results
+from ridgecheck.runner.sweep import Task
 from ridgecheck.runner.tally import Tally
 from ridgecheck.runner.workers import Job, batches, in_parallel
 from ridgecheck.verdict.grades import Grade

@@ -17,7 +17,8 @@ from ridgecheck.candidates.solver import Declaration, Solver
 from ridgecheck.errors import UsageError
 from ridgecheck.lifetime import kill_descendants, when_parent_dies
 from ridgecheck.runner.batch import judge
-from ridgecheck.runner.plan import Plan, Task
+from ridgecheck.runner.plan import Plan
+from ridgecheck.runner.sweep import Task
 from ridgecheck.runner.tally import Tally
 
 BATCH_SECONDS = 0.1

@@ -1,0 +1,165 @@
+"""The recipe behind each task: which shapes are visited, and how families are mixed."""
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from ridgecheck.candidates.solver import Declaration
+from ridgecheck.checks.model import CATALOGUE
+from ridgecheck.problems.designs import BASES, DEFECTS, SCALINGS
+from ridgecheck.problems.recipes import (
+    Chooser,
+    Recipe,
+    choose_features,
+    choose_layout,
+    choose_recipe,
+    choose_shape,
+    pick,
+)
+from ridgecheck.problems.responses import RESPONSES
+
+Shapes = tuple[tuple[int, int], ...]
+
+
+class Effort(NamedTuple):
+    """How an operation is searched under the default profile."""
+
+    problems: int
+    side: int  # every shape up to side x side is visited in turn
+    large: Shapes  # odd sizes, which leave a remainder for any block length
+    huge: Shapes = ((20_011, 31), (67, 5_003), (1_009, 811))  # only under thorough
+
+
+_LARGE = ((1031, 19), (23, 1039), (547, 283), (269, 419))
+_FIT_LARGE = ((2311, 7), (1061, 131), (71, 1103), (9, 2063), (263, 521), (613, 523))
+_FIT_HUGE = (
+    *((5_003, 11), (11, 4_513), (20_011, 203), (1_201, 1_103)),
+    *((200_003, 50), (2_003, 2_000), (100, 50_021)),
+)
+# A correct leave-one-out may refit n times, so its large problems are smaller.
+EFFORT = {
+    "fit": Effort(3300, 20, _FIT_LARGE, _FIT_HUGE),
+    "predict": Effort(1800, 14, _LARGE),
+    "dual": Effort(1800, 14, _LARGE),
+    "kernel": Effort(1800, 14, ((263, 9), (1031, 40)), ((2_003, 2_000),)),
+    "tikhonov": Effort(1800, 14, ((1031, 19), (23, 601), (547, 283)), ((20_011, 31), (1_009, 811))),
+    "path": Effort(1000, 12, _LARGE),
+    "loo": Effort(
+        900, 10, ((601, 7), (41, 523), (271, 131)), ((1_031, 11), (67, 5_003), (523, 307))
+    ),
+    "gcv": Effort(1500, 14, _LARGE),
+    "df": Effort(1800, 14, _LARGE),
+    "select": Effort(450, 8, ((307, 7), (31, 263)), ((601, 7), (271, 131))),
+    "cv": Effort(1000, 12, _LARGE),
+    "budget": Effort(900, 10, ((1031, 19), (23, 601), (347, 263))),
+}
+EXTREME_DECADES = 100
+_FAMILIES = (
+    *[("base", BASES)] * 2,
+    ("scaling", SCALINGS),
+    ("defect", DEFECTS),
+    ("response", RESPONSES),
+)
+
+
+class Task(NamedTuple):
+    operation: str
+    group: str  # "sweep", "large", "data", or the name of the check that it serves
+    number: int
+
+    def __str__(self) -> str:
+        return f"{self.group}/{self.number}"
+
+
+def recipe_for(task: Task, choose: Chooser, declaration: Declaration) -> Recipe:
+    operation, group, number = task
+    effort, supports = EFFORT[operation], declaration.supports[operation]
+    if group == "large":
+        return _large_recipe(task, choose, supports)
+    if group != "sweep":
+        return _identity_recipe(task, choose, declaration)
+    features = choose_features(choose, operation, supports)
+    decades = 9 if number < effort.problems or "float32" in features else EXTREME_DECADES
+    shape = _sweep_shape(number, choose, effort.side)
+    recipe = choose_recipe(choose, operation, shape, features, decades)
+    # Every shape, and half of the middle sizes, must get a problem that is sure to be informative.
+    first_visit = number % 3 == 0 and number < 3 * effort.side**2 and max(shape) > 6
+    if first_visit or number % 128 == 32:
+        return _benign(recipe, choose)
+    return pick(choose, (_crossed,) * 7 + (_one_family,) * 2 + (_weak_signal,))(recipe, choose)
+
+
+def _crossed(recipe: Recipe, choose: Chooser) -> Recipe:
+    return recipe
+
+
+def _one_family(recipe: Recipe, choose: Chooser) -> Recipe:
+    """One family on an otherwise plain problem, so that nothing else spoils or hides it."""
+    field, families = pick(choose, _FAMILIES)
+    chosen: dict[str, Any] = {field: pick(choose, tuple(families))}
+    return replace(_benign(recipe, choose), **chosen)
+
+
+def _weak_signal(recipe: Recipe, choose: Chooser) -> Recipe:
+    """All of the answer comes from a small singular value, and the bound is at its tightest.
+    This is where a cutoff shows, whether it is relative or absolute."""
+    return replace(
+        _benign(recipe, choose),
+        base="gapped",
+        response="weak direction",
+        design_decade=pick(choose, (0, 0, -3, -6, -9, recipe.design_decade)),
+        penalty_decade=choose(0, 8) / 4,
+    )
+
+
+def _sweep_shape(number: int, choose: Chooser, side: int) -> tuple[int, int]:
+    if number < 60:  # so that a hang or a crash, which ends the run, is met on a small problem
+        if number % 3:
+            return choose_shape(choose, 4)
+    elif number % 64 == 32:
+        sides = [choose(25, 14 * side), 2 ** choose(5, 8) + choose(-1, 1), choose(1, 5 * side)]
+        n, p = min(pick(choose, sides[:2]), 14 * side), pick(choose, sides)
+        return (n, min(p, 7 * side)) if choose(0, 1) else (min(p, 7 * side), n)
+    if number % 3:
+        return choose_shape(choose, pick(choose, (3, 4, 5, 6, 8, 8, side)))
+    cell = number // 3 % side**2  # in shells of growing size
+    shell = int(cell**0.5)
+    along = cell - shell**2
+    return (shell + 1, along + 1) if along <= shell else (along - shell, shell + 1)
+
+
+def _benign(recipe: Recipe, choose: Chooser) -> Recipe:
+    return replace(
+        recipe,
+        base="gaussian",
+        scaling="even",
+        defect="no defect",
+        response="noisy",
+        weights=pick(choose, ("integer weights", "weights above 1")),
+        design_decade=0,
+        response_decade=0,
+        penalty_decade=choose(-8, 4) / 8,
+    )
+
+
+def _large_recipe(task: Task, choose: Chooser, supports: frozenset[str]) -> Recipe:
+    effort = EFFORT[task.operation]
+    index, crossed = divmod(task.number, 2)
+    features: frozenset[str] = frozenset()
+    if crossed:  # each capability in turn, with whatever else comes up
+        offered = sorted(supports)
+        wanted = {offered[index % len(offered)]}
+        while not wanted <= features:
+            features = choose_features(choose, task.operation, supports)
+    shape = (*effort.large, *effort.huge)[index]
+    recipe = _benign(choose_recipe(choose, task.operation, shape, features), choose)
+    # A large Frobenius norm loosens the Gram bounds, so the penalty is kept near the top.
+    return replace(recipe, penalty_decade=choose(-2, 6) / 8, layout=choose_layout(choose, features))
+
+
+def _identity_recipe(task: Task, choose: Chooser, declaration: Declaration) -> Recipe:
+    """One target, in float64, with weights only if every operation involved takes them."""
+    check = CATALOGUE[task.group]
+    involved = [declaration.supports[name] for name in (check.operation, *check.uses)]
+    features = choose_features(choose, task.operation, {"sample_weight"}.intersection(*involved))
+    recipe = choose_recipe(choose, task.operation, choose_shape(choose, 6), features)
+    return recipe if task.number % 3 else _benign(recipe, choose)

@@ -1,0 +1,1 @@
+"""Correct and faulty solvers with known verdicts, by which the harness is itself judged."""

@@ -1,0 +1,335 @@
+"""Correct versions of the other operations, each with a free intercept unless it says not."""
+
+import numpy as np
+import scipy.linalg as sl
+from scipy.optimize import brentq
+
+from ridgecheck import Candidate
+from tests.zoo import correct_fits as fits
+from tests.zoo.correct_fits import centre, eye, floats, ones_system, rows_times, with_ones
+
+
+def on_floats(raw):
+    """An operation(X, y, ..., w) on dense floats, given the public signature."""
+
+    def operation(X, y, *arguments, sample_weight=None):
+        X, y, w = floats(X, y, sample_weight)
+        return raw(X, y, *arguments, w)
+
+    return operation
+
+
+def dense(rows, like):
+    return (rows.toarray() if hasattr(rows, "toarray") else rows).astype(like.dtype)
+
+
+def predict_by_svd(X, y, lam, X_new, w):
+    Z, t, mx, my = centre(X, y, w)
+    return (dense(X_new, X) - mx) @ fits.svd(Z, t, lam) + my
+
+
+def predict_by_inner_products(X, y, lam, X_new, w):
+    Z, t, mx, my = centre(X, y, w)
+    return (dense(X_new, X) - mx) @ Z.T @ np.linalg.solve(Z @ Z.T + lam * eye(len(Z), Z), t) + my
+
+
+def predict_by_inverse(X, y, lam, X_new, w):
+    A, system = ones_system(X, lam, w)
+    return with_ones(dense(X_new, X)) @ np.linalg.inv(system) @ A.T @ rows_times(w, y)
+
+
+def dual_by_solve(X, y, lam, w):
+    Z, t, _, _ = centre(X, y, w)
+    return rows_times(np.sqrt(w), sl.solve(Z @ Z.T + lam * eye(len(Z), Z), t, assume_a="pos"))
+
+
+def dual_by_inverse(X, y, lam, w):
+    Xc, yc = X - w @ X / w.sum(), y - w @ y / w.sum()
+    return np.linalg.inv(rows_times(w, Xc @ Xc.T) + lam * eye(len(X), X)) @ rows_times(w, yc)
+
+
+def dual_by_residuals(X, y, lam, w):
+    coef, intercept = fits.ones_solve(X, y, lam, w)
+    return rows_times(w, y - X @ coef - intercept) / lam
+
+
+def kernel_by_eigh(K, y, lam, w):
+    root = np.sqrt(w)
+    values, vectors = sl.eigh(K * np.outer(root, root))
+    along = rows_times(1 / (np.maximum(values, 0) + lam), vectors.T @ rows_times(root, y))
+    return rows_times(root, vectors @ along)
+
+
+def kernel_by_inverse(K, y, lam, w):
+    return np.linalg.inv(rows_times(w, K) + lam * eye(len(K), K)) @ rows_times(w, y)
+
+
+def kernel_centred(K, y, lam, w):
+    H = eye(len(K), K) - w / w.sum()
+    return np.linalg.solve(rows_times(w, H @ K @ H.T) + lam * eye(len(K), K), rows_times(w, H @ y))
+
+
+def tikhonov_by_lstsq(X, y, Gamma, w):
+    Z, t, mx, my = centre(X, y, w)
+    zeros = np.zeros((len(Gamma), *y.shape[1:]), y.dtype)
+    coef = sl.lstsq(np.vstack([Z, Gamma]), np.concatenate([t, zeros]))[0]
+    return coef, my - mx @ coef
+
+
+def tikhonov_by_inverse(X, y, Gamma, w):
+    return np.linalg.inv(rows_times(w, X).T @ X + Gamma.T @ Gamma) @ X.T @ rows_times(w, y)
+
+
+def path_by_eigh(X, y, lams, w):
+    Z, t, _, _ = centre(X, y, w)
+    values, vectors = np.linalg.eigh(Z.T @ Z)
+    along = vectors.T @ (Z.T @ t)
+    return np.array([vectors @ rows_times(1 / (values + lam), along) for lam in lams])
+
+
+def path_by_loop(X, y, lams, w):
+    Z, t, _, _ = centre(X, y, w)
+    return [fits.smaller_gram(Z, t, float(lam)) for lam in lams]
+
+
+def hat_by_inverse(X, lam, w):
+    A, system = ones_system(X, lam, w)
+    return A @ np.linalg.inv(system) @ rows_times(w, A).T
+
+
+def hat_by_kernel(X, lam, w):
+    Xc = X - w @ X / w.sum()
+    K = Xc @ rows_times(w, Xc).T
+    return K @ np.linalg.inv(K + lam * eye(len(X), X)) + w / w.sum()
+
+
+def loo_by(hat):
+    def loo(X, y, lam, w):
+        H = hat(X, lam, w)
+        return rows_times(1 / (1 - np.diag(H)), y - H @ y)
+
+    return loo
+
+
+def loo_by_svd(X, y, lam, w):
+    Z, t, mx, my = centre(X, y, w)
+    U, s, _ = sl.svd(Z, full_matrices=False)
+    leverages = (U * U) @ (s * s / (s * s + lam)) + w / w.sum()
+    return rows_times(1 / (1 - leverages), y - my - (X - mx) @ fits.svd(Z, t, lam))
+
+
+def loo_by_dual_inverse(X, y, lam):
+    """Without an intercept or weights."""
+    inverse = np.linalg.inv(X @ X.T + lam * eye(len(X), X))
+    return rows_times(1 / np.diag(inverse), inverse @ y)
+
+
+def held_out(X, y, lam, w, fold, fit=fits.centred(fits.smaller_gram)):  # noqa: B008
+    training = np.setdiff1d(np.arange(len(y)), fold)
+    coef, intercept = fit(X[training], y[training], lam, w[training])
+    return y[fold] - X[fold] @ coef - intercept
+
+
+def loo_by_refits(X, y, lam, w):
+    return np.concatenate([held_out(X, y, lam, w, [row]) for row in range(len(y))])
+
+
+def loo_by_standardised_refits(X, y, lam, w):
+    def fit(X, y, lam, w):
+        return fits.standardised(X, y, lam * w.sum(), w)
+
+    return np.concatenate([held_out(X, y, lam, w, [row], fit) for row in range(len(y))])
+
+
+def gcv_by(hat):
+    def gcv(X, y, lam, w):
+        H, n = hat(X, lam, w), len(y)
+        return np.sum(w @ (y - H @ y) ** 2) / n / (1 - np.trace(H) / n) ** 2
+
+    return gcv
+
+
+def gcv_by_spectrum(X, y, lam, w):
+    Z, t, _, _ = centre(X, y, w)
+    U, s, _ = sl.svd(Z, full_matrices=False)
+    along, n = U.T @ t, len(y)
+    rss = np.sum(t * t) - np.sum(along**2) + np.sum(rows_times(lam / (s * s + lam), along) ** 2)
+    return n * rss / (n - 1 - np.sum(s * s / (s * s + lam))) ** 2
+
+
+def df_by_singular_values(X, y, lam, w):
+    s = sl.svdvals(centre(X, y, w)[0])
+    return 1 + np.sum(s * s / (s * s + lam))
+
+
+def df_by_inverse(X, y, lam, w):
+    Z, p = centre(X, y, w)[0], X.shape[1]
+    return 1 + p - lam * np.trace(np.linalg.inv(Z.T @ Z + lam * eye(p, Z)))
+
+
+def df_by(hat):
+    return lambda X, y, lam, w: np.trace(hat(X, lam, w))
+
+
+def select_by(loo, weighted=True):
+    def select(X, y, lams, w):
+        shares = w if weighted else np.ones(len(y))
+        return lams[np.argmin([np.sum(shares @ loo(X, y, float(lam), w) ** 2) for lam in lams])]
+
+    return select
+
+
+def fold_mse(errors, w):
+    return np.mean(w @ errors**2 / w.sum())
+
+
+def cv_by_refits(X, y, lam, folds, w):
+    return [fold_mse(held_out(X, y, lam, w, fold), w[fold]) for fold in folds]
+
+
+def pooled(errors, folds, w):
+    return fold_mse(np.concatenate(errors), w[np.concatenate(folds)])
+
+
+def cv_by_downdating(X, y, lam, folds, w):
+    A, system = ones_system(X, lam, w)
+    weighted, errors = rows_times(w, A), []
+    for fold in folds:
+        moment = weighted.T @ y - weighted[fold].T @ y[fold]
+        theta = np.linalg.solve(system - weighted[fold].T @ A[fold], moment)
+        errors.append(y[fold] - A[fold] @ theta)
+    return pooled(errors, folds, w)
+
+
+def cv_by_hat_blocks(X, y, lam, folds, w):
+    rest = eye(len(X), X) - hat_by_inverse(X, lam, w)
+    return pooled([np.linalg.solve(rest[np.ix_(f, f)], rest[f] @ y) for f in folds], folds, w)
+
+
+def spectral_parts(X, y, w):
+    Z, t, _, _ = centre(X, y, w)
+    U, s, Vt = np.linalg.svd(Z, full_matrices=False)
+    kept = s > 1e-15 * max(Z.shape) * np.linalg.norm(rows_times(np.sqrt(w), X))
+    return s[kept], (U.T @ t)[kept], Vt[kept]
+
+
+def budget_by_brent(X, y, gamma, w):
+    s, along, Vt = spectral_parts(X, y, w)
+    if gamma == 0:
+        return np.zeros(X.shape[1]), np.inf
+
+    def excess(lam):
+        return np.sum((s * along / (s * s + lam)) ** 2) - gamma
+
+    lam = 0.0
+    if excess(0) > 0:
+        lam = brentq(
+            excess,
+            0,
+            2 * np.linalg.norm(s * along) / gamma**0.5,
+            xtol=1e-300,
+            rtol=1e-12,
+            maxiter=500,
+        )
+    return Vt.T @ (s * along / (s * s + lam)), lam
+
+
+def budget_by_bisection(X, y, gamma, w):
+    Z, t, _, _ = centre(X, y, w)
+    s, along, Vt = spectral_parts(X, y, w)
+    shortest = Vt.T @ (along / s)
+    if shortest @ shortest <= gamma or gamma == 0:
+        return shortest * (gamma > 0), 0.0
+    gram, moment = Z.T @ Z, Z.T @ t
+    low, high = 0.0, np.linalg.norm(moment) / gamma**0.5
+    for _ in range(100):
+        lam = (low + high) / 2
+        coef = np.linalg.solve(gram + lam * np.eye(len(gram)), moment)
+        low, high = (lam, high) if coef @ coef > gamma else (low, lam)
+        if high - low <= 1e-10 * high or high < 1e-14 * s[-1] ** 2:
+            break
+    return coef, lam
+
+
+SUPPORTS = frozenset({"sample_weight", "multi_target", "sparse", "float32", "integer"})
+
+
+def alone(operation, raw, **fields):
+    fields = {"intercept": "free", "supports": SUPPORTS, **fields}
+    return Candidate(**{operation: on_floats(raw)}, **fields)
+
+
+_DOUBLE = SUPPORTS - {"float32"}
+OPERATIONS = {
+    "predict_by_svd": (alone("predict", predict_by_svd), "stable"),
+    "predict_by_inner_products": (alone("predict", predict_by_inner_products), "textbook"),
+    "predict_by_inverse": (alone("predict", predict_by_inverse), "textbook"),
+    "dual_by_solve": (alone("dual", dual_by_solve), "direct"),
+    "dual_by_inverse": (alone("dual", dual_by_inverse), "textbook"),
+    "dual_by_residuals": (alone("dual", dual_by_residuals), "textbook"),
+    "kernel_by_eigh": (alone("kernel", kernel_by_eigh, intercept="none"), "stable"),
+    "kernel_by_inverse": (alone("kernel", kernel_by_inverse, intercept="none"), "stable"),
+    "kernel_centred": (alone("kernel", kernel_centred), "stable"),
+    "tikhonov_by_lstsq": (alone("tikhonov", tikhonov_by_lstsq), "direct"),
+    "tikhonov_by_inverse": (alone("tikhonov", tikhonov_by_inverse, intercept="none"), "textbook"),
+    "path_by_eigh": (alone("path", path_by_eigh), "textbook"),
+    "path_by_loop": (alone("path", path_by_loop), "direct"),
+    "loo_by_inverse": (alone("loo", loo_by(hat_by_inverse)), "textbook"),
+    "loo_by_kernel": (alone("loo", loo_by(hat_by_kernel)), "textbook"),
+    "loo_by_svd": (alone("loo", loo_by_svd), "direct"),
+    "loo_by_dual_inverse": (
+        Candidate(loo=loo_by_dual_inverse),
+        "textbook",
+    ),
+    "loo_by_refits": (
+        alone("loo", loo_by_refits, supports=SUPPORTS | {"per_target_lam", "per_feature_lam"}),
+        "direct",
+    ),
+    "loo_by_standardised_refits": (
+        alone(
+            "loo",
+            loo_by_standardised_refits,
+            penalty="mean",
+            standardize="population",
+            supports=_DOUBLE,
+        ),
+        "stable",
+    ),
+    "gcv_by_inverse": (alone("gcv", gcv_by(hat_by_inverse)), "textbook"),
+    "gcv_by_kernel": (alone("gcv", gcv_by(hat_by_kernel)), "textbook"),
+    "gcv_by_spectrum": (alone("gcv", gcv_by_spectrum), "textbook"),
+    "df_by_singular_values": (alone("df", df_by_singular_values), "stable"),
+    "df_by_inverse": (alone("df", df_by_inverse), "textbook"),
+    "df_by_hat": (alone("df", df_by(hat_by_inverse)), "textbook"),
+    "df_by_kernel": (alone("df", df_by(hat_by_kernel)), "textbook"),
+    "select_by_inverse": (alone("select", select_by(loo_by(hat_by_inverse))), "textbook"),
+    "select_by_refits": (alone("select", select_by(loo_by_refits, weighted=False)), "direct"),
+    "cv_by_refits": (alone("cv", cv_by_refits), "direct"),
+    "cv_by_downdating": (alone("cv", cv_by_downdating), "textbook"),
+    "cv_by_hat_blocks": (alone("cv", cv_by_hat_blocks), "textbook"),
+    "budget_by_brent": (alone("budget", budget_by_brent, supports=_DOUBLE), "textbook"),
+    "budget_by_bisection": (alone("budget", budget_by_bisection, supports=_DOUBLE), "textbook"),
+}
+
+# One candidate with every operation, so that the checks of agreement run.
+ALL_OPERATIONS = {
+    "fit": fits.ones_solve,
+    "predict": predict_by_inner_products,
+    "dual": dual_by_solve,
+    "kernel": kernel_by_inverse,
+    "tikhonov": tikhonov_by_lstsq,
+    "path": path_by_eigh,
+    "loo": loo_by_svd,
+    "gcv": gcv_by(hat_by_inverse),
+    "df": df_by_singular_values,
+    "select": select_by(loo_by_svd),
+    "cv": cv_by_refits,
+    "budget": budget_by_brent,
+}
+OPERATIONS["every_operation"] = (
+    Candidate(
+        **{name: on_floats(raw) for name, raw in ALL_OPERATIONS.items()},
+        supports={"sample_weight", "multi_target"},
+    ),
+    "textbook",
+)
