@@ -15,6 +15,7 @@ from ridgecheck.bench import peers, ratios
 def _one_round(monkeypatch):
     monkeypatch.setattr(ratios, "ROUNDS", 1)
     monkeypatch.setattr(ratios, "SECONDS", 0)
+    monkeypatch.setattr(ratios, "CHEAP_SECONDS", float("inf"))
 
 
 def steady(seconds):

@@ -1,7 +1,8 @@
 """Measure the reference, the oracle and the harness against their peers; print Markdown."""
 
 import argparse
-from collections.abc import Callable, Iterator, Mapping
+import time
+from collections.abc import Callable, Container, Iterator, Mapping
 from importlib.metadata import version
 from itertools import product
 from typing import Any, NamedTuple
@@ -20,9 +21,12 @@ from ridgecheck.bench.timing import Call, Timing, interleave, race
 OURS = "ridgecheck"
 BARE = "bare Gram and Cholesky"
 TIMES = "\N{MULTIPLICATION SIGN}"
-ROUNDS = 3
+ROUNDS = 5
 SECONDS = 2.0
 AGREEMENT = 1e-6
+# A peer whose first call is this much behind the fastest is not timed again, unless that is cheap.
+HOPELESS_FACTOR = 2.0
+CHEAP_SECONDS = 0.5
 LARGE_TALL, LARGE_SQUARE, LARGE_WIDE = Shape(20_000, 500), Shape(2_000, 2_000), Shape(500, 20_000)
 # By shape, the ratio that must be reached and the one aimed at.
 LOO_GOALS = {
@@ -34,7 +38,7 @@ LOO_GOALS = {
     SQUARE: (2, 3),
 }
 FIT_SHAPES = (LARGE_TALL, LARGE_SQUARE, LARGE_WIDE)
-ORACLE_SHAPES = (Shape(6, 4), Shape(24, 24), SMALL, Shape(200, 100))
+ORACLE_SHAPES = (Shape(6, 4), Shape(24, 24), SMALL, Shape(100, 50))
 HEADER = ("Work", f"n {TIMES} p", "Ours", "Fastest peer", "Its time", "Ratio", "Floor", "Aim")
 
 
@@ -65,10 +69,9 @@ def loo_row(shape: Shape, intercept: bool, floor: float, aim: float) -> Row:
     dataset = gaussian(shape)
     ours = workloads.over_grid("loo_path", dataset, intercept=intercept)
     least_error = np.mean(ours() ** 2, axis=1).min()
-    rivals = peers.loo_searches(dataset, intercept)
     # fastridge leaves the intercept out of the leverages: the same work, but another answer.
-    unchecked = {"fastridge": rivals.pop("fastridge")} if intercept else {}
-    timings = _race_on_equal_work(ours, least_error, rivals, unchecked)
+    exempt = ["fastridge"] if intercept else []
+    timings = _race(ours, _contenders(peers.loo_searches(dataset, intercept), least_error, exempt))
     return Row(_name("reference.loo_path", intercept), str(shape), timings, floor, aim)
 
 
@@ -76,8 +79,8 @@ def fit_row(shape: Shape, intercept: bool) -> Row:
     """The aim is the ratio that the bare kernels reach in the same rounds, without centring."""
     dataset = gaussian(shape)
     ours = workloads.once("fit", dataset, intercept=intercept)
-    rivals = {"Ridge": peers.sklearn_fit(dataset, intercept)}
-    timings = _race_on_equal_work(ours, ours().coef, rivals, {BARE: lambda: bare_solve(dataset)})
+    rivals = _contenders({"Ridge": peers.sklearn_fit(dataset, intercept)}, ours().coef)
+    timings = _race(ours, rivals | {BARE: lambda: bare_solve(dataset)})
     aim = timings["Ridge"].median / timings.pop(BARE).median
     return Row(_name("reference.fit", intercept), str(shape), timings, 1.2, aim)
 
@@ -85,8 +88,8 @@ def fit_row(shape: Shape, intercept: bool) -> Row:
 def oracle_row(shape: Shape) -> Row:
     dataset = gaussian(shape)
     ours = workloads.exact_fit(dataset)
-    rivals = {"mpmath": lambda: peers.mpmath_fit(*dataset)}
-    return Row("`oracle.fit`", str(shape), _race_on_equal_work(ours, ours().coef, rivals), 25, 60)
+    rivals = _contenders({"mpmath": lambda: peers.mpmath_fit(*dataset)}, ours().coef)
+    return Row("`oracle.fit`", str(shape), _race(ours, rivals), 25, 60)
 
 
 def check_row(profile: str) -> Row:
@@ -123,13 +126,23 @@ def main() -> None:
                 print(_markdown(row.cells()), flush=True)
 
 
-def _race_on_equal_work(
-    ours: Call, answer: Any, rivals: Mapping[str, Call], unchecked: Mapping[str, Call] | None = None
-) -> dict[str, Timing]:
+def _contenders(
+    rivals: Mapping[str, Call], answer: Any, exempt: Container[str] = ()
+) -> dict[str, Call]:
+    """Confirm each peer's answer, and keep those that could turn out to be the fastest."""
+    seconds = {}
     for name, call in rivals.items():
-        if not (difference := relative_error(call(), answer)) < AGREEMENT:
+        start = time.perf_counter()
+        difference = relative_error(call(), answer)
+        seconds[name] = time.perf_counter() - start
+        if name not in exempt and not difference < AGREEMENT:
             raise RuntimeError(f"{name} differs by {difference:.0e}, so it is not the same work")
-    return race({OURS: ours, **rivals, **(unchecked or {})}, rounds=ROUNDS, seconds=SECONDS)
+    limit = max(HOPELESS_FACTOR * min(seconds.values()), CHEAP_SECONDS)
+    return {name: call for name, call in rivals.items() if seconds[name] <= limit}
+
+
+def _race(ours: Call, rivals: Mapping[str, Call]) -> dict[str, Timing]:
+    return race({OURS: ours, **rivals}, rounds=ROUNDS, seconds=SECONDS)
 
 
 def _name(function: str, intercept: bool) -> str:
