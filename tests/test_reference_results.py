@@ -146,6 +146,18 @@ def test_a_fit_to_no_rows_predicts_zero():
     assert_rounds_to(reference.gcv([[1, 2]], [3], 1), 9)
 
 
+def test_one_row_with_an_intercept_leaves_nothing_to_the_slopes(capfd):
+    coef, intercept = reference.fit([[1, 2]], [3], 1, intercept=True)
+    assert (*coef, intercept) == (0, 0, 3)
+    assert reference.dual_coefficients([[1, 2]], [3], 1, intercept=True) == 0
+    assert reference.budget([[1, 2]], [3], 0, intercept=True).lam == 0
+    assert capfd.readouterr() == ("", "")  # LAPACK prints a complaint about an empty matrix.
+
+
+def test_zero_kernel_is_a_kernel():
+    assert_rounds_to(reference.kernel_ridge(np.zeros((2, 2)), [2, 4], 2), [1, 2])
+
+
 def test_linear_kernel_gives_the_dual_coefficients(X, Y):
     weights = WEIGHTS[: len(X)]
     alpha = reference.kernel_ridge(X @ X.T, Y, 4, sample_weight=weights)
@@ -165,6 +177,10 @@ def test_certificate_measures_each_condition():
     assert reference.budget([[1]], [2], 0).certificate == (0, 0, 0)
 
 
+def test_zero_budget_is_slack_when_there_is_nothing_to_fit():
+    assert reference.budget([[1]], [0], 0).lam == 0
+
+
 def test_certificate_of_the_budget_is_that_of_its_answer(X, Y, options):
     found = reference.budget(X, Y, 0.25, **options)
     assert (
@@ -173,10 +189,8 @@ def test_certificate_of_the_budget_is_that_of_its_answer(X, Y, options):
 
 
 def test_budget_does_not_spend_itself_on_rounding_noise():
-    X = np.outer([1, 2, 3], [0.1, 0.7])
-    found = reference.budget(X, [1, 0, 0], 1)
-    assert found.lam == 0
-    assert_rounds_to(found.coef, [1 / 70, 1 / 10])
+    found = reference.budget(np.diag([1, 1e-17]), [2, 1e17], 1)
+    assert_rounds_to([*found.coef, found.lam], [1, 0, 1])
 
 
 @pytest.mark.parametrize("scale", [1e-150, 1e150])
@@ -216,10 +230,31 @@ def test_standardized_fit_is_a_diagonal_penalty(scaling, X, Y, options):
     assert_rounds_to(fitted.intercept, wanted.intercept)
 
 
-def test_validation_learns_scale_and_penalty_from_the_training_weights(X, Y):
+def test_scalers_serve_small_ranges_and_two_rows():
+    assert_rounds_to(reference.learn_scaler([[1], [1.5]], "minmax").scale, [0.5])
+    assert_rounds_to(reference.learn_scaler([[0], [2]], "sample").scale, [np.sqrt(2)])
+    assert reference.learn_scaler([[0.1]]).transform([[0.1]]) == 0
+
+
+def test_penalty_conventions_convert():
+    assert (reference.lam_from_damping(3), reference.lam_from_mean_loss(3, 5)) == (9, 15)
+
+
+def test_sensitivity_is_a_difference_from_the_starting_point():
+    def model(rows):
+        return rows[:, 0] * rows[:, 1] ** 2
+
+    assert reference.one_at_a_time(model, [2, 3], [1, 2]).tolist() == [9, 32]
+    assert reference.joint_sensitivity(model, [2, 3], [[1, 2]]).tolist() == [57]
+
+
+@pytest.mark.parametrize("scaling", ["population", "minmax"])
+def test_validation_learns_scale_and_penalty_from_the_training_weights(scaling, X, Y):
     weights = WEIGHTS[: len(X)]
     training = {"intercept": True, "sample_weight": weights[:-1]}
-    coef, level = reference.standardized_fit(X[:-1], Y[:-1], weights[:-1].sum() / 2, **training)
+    coef, level = reference.standardized_fit(
+        X[:-1], Y[:-1], weights[:-1].sum() / 2, scaling=scaling, **training
+    )
     found = reference.cross_validate(
         X,
         Y,
@@ -227,7 +262,7 @@ def test_validation_learns_scale_and_penalty_from_the_training_weights(X, Y):
         [[len(X) - 1]],
         intercept=True,
         sample_weight=weights,
-        scaling="population",
+        scaling=scaling,
         mean_loss=True,
     )
     assert_rounds_to(found.per_fold, [reference.mse(Y[-1], X[-1] @ coef + level)])
@@ -238,6 +273,10 @@ def test_metrics_weight_rows_and_pool_targets():
     metrics = reference.mse, reference.rmse, reference.mae, reference.mape, reference.r_squared
     values = [metric(Y, predictions, sample_weight=[3, 1, 0]) for metric in metrics]
     assert_rounds_to(values, [2, np.sqrt(2), 1, 475 / 8, 1 - 16 / 3.75])
+
+
+def test_leave_p_out_lists_the_subsets_in_order():
+    assert np.array_equal(reference.leave_p_out(3, 2), [[0, 1], [0, 2], [1, 2]])
 
 
 def test_a_seed_fixes_the_splits():

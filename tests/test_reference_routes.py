@@ -101,11 +101,27 @@ def test_small_singular_values_are_rank_and_a_positive_penalty_truncates_nothing
 def test_a_large_mean_that_is_held_exactly_costs_nothing(shape):
     X, y = np.round(4 * gaussian(*shape)), np.arange(shape[0]) % 3
     for function in (
-        reference.loo,
-        lambda *problem, **options: reference.fit(*problem, **options).coef,
+        lambda X, y: reference.fit(X, y, 9, intercept=True).coef,
+        lambda X, y: reference.standardized_fit(X, y, 9, intercept=True).coef,
+        lambda X, y: reference.loo(X, y, 9, intercept=True),
     ):
-        shifted = function(X + 1e12, y + 1e12, 9, intercept=True)
-        assert_rounds_to(shifted, function(X, y, 9, intercept=True))
+        assert_rounds_to(function(X + 1e12, y + 1e12), function(X, y))
+
+
+def test_large_means_cost_dual_predictions_only_their_own_rounding():
+    X, y = np.array([[0.0, 1], [1, 3], [2, 2]]), [1, 2, 7]
+    shifted = reference.dual_predict(X + 1e12, y, 0.7, X + 1e12, intercept=True)
+    assert_rounds_to(shifted, reference.predict(X, y, 0.7, X, intercept=True))
+
+
+def test_a_column_that_varies_only_in_its_last_bit_has_no_rank():
+    X = 1 + np.array([[0], [2.0**-52], [0]])
+    assert reference.fit(X, [0, 1, 0], 0, intercept=True).coef == 0
+
+
+def test_the_rank_cutoff_grows_gently_with_size():
+    X = np.eye(800, 3) * [1, 1e-13, 1e-14]
+    assert_rounds_to(reference.degrees_of_freedom(X, 0), 2)
 
 
 @pytest.mark.parametrize("spread", [1, 1.001, 2.25, 7, 9, 1e6])
