@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
+from importlib.util import find_spec
 from typing import Any, NamedTuple, TypeVar
 
 import pytest
@@ -68,8 +69,14 @@ def check_parameters(
                 names = [check.name for check in checks if check.operation == operation]
                 run = _Run(candidate, **{**options, "only": names, "seed": seed})
                 label = f"{name}-seed{seed}" if len(seeds) > 1 else name
+                # With `--dist loadgroup`, the tests that share a run go to one worker.
+                marks = (
+                    [pytest.mark.xdist_group(f"run{len(parameters)}")] if find_spec("xdist") else []
+                )
                 parameters += [
-                    pytest.param(candidate, BoundCheck(check, run), id=f"{label}-{check}")
+                    pytest.param(
+                        candidate, BoundCheck(check, run), id=f"{label}-{check}", marks=marks
+                    )
                     for check in names
                 ]
     return parameters

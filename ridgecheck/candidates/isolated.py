@@ -84,7 +84,7 @@ class IsolatedSolver:
         self._output = tempfile.TemporaryFile("ab+")  # noqa: SIM115 (lives as long as the child)
         with theirs:
             self._process = subprocess.Popen(
-                [sys.executable, "-BPu", "-m", "ridgecheck.candidates.host", str(theirs.fileno())],
+                [sys.executable, "-Pu", "-m", "ridgecheck.candidates.host", str(theirs.fileno())],
                 stdin=subprocess.DEVNULL,
                 stdout=self._output,
                 stderr=self._output,

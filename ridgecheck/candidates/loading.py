@@ -1,22 +1,16 @@
 """From what the user names to a Candidate."""
 
-import sys
-import traceback
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import reduce
-from importlib import import_module
-from importlib.machinery import SourceFileLoader
-from importlib.util import module_from_spec, spec_from_loader
-from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from ridgecheck.candidates.builtin import BUILT_IN, built_in
 from ridgecheck.candidates.candidate import Candidate
 from ridgecheck.candidates.estimators import from_estimator
+from ridgecheck.candidates.importing import existing, import_target
 from ridgecheck.candidates.program import from_program, r_command, split_command
 from ridgecheck.errors import UsageError
 from ridgecheck.problems.problem import OPERATIONS
@@ -80,13 +74,13 @@ def _find(target: Target) -> Any:
         return built_in(target.subject)
     home, name = target.location
     if home.lower().endswith(".r"):
-        return from_program(r_command(_existing(home), name, target.operation))
+        return from_program(r_command(existing(home), name, target.operation))
     if ":" not in target.subject and not home.endswith(".py"):
         raise UsageError(
             f"There is no built-in candidate {home!r}{_suggest(home, list(BUILT_IN))} Write "
             "file.py:name or package.module:name, or see `ridgecheck list`."
         )
-    module = _import(home)
+    module = import_target(home)
     try:
         return reduce(getattr, name.split("."), module)
     except AttributeError:
@@ -100,65 +94,3 @@ def _find(target: Target) -> Any:
 def _suggest(name: str, known: list[str]) -> str:
     close = get_close_matches(name, known, n=3)
     return f"; did you mean {' or '.join(close)}?" if close else "."
-
-
-def _existing(home: str) -> Path:
-    path = Path(home).expanduser()
-    if not path.is_file():
-        raise UsageError(
-            f"There is no file {home}. Check the path, which is taken from {Path.cwd()}."
-        )
-    return path.resolve()
-
-
-def is_file(home: str) -> bool:
-    return home.endswith(".py") or "/" in home
-
-
-def import_name(path: Path) -> tuple[Path, str]:
-    """The folder from which a file is imported, and its dotted name from there."""
-    parts, root = [path.stem], path.parent
-    while (root / "__init__.py").exists() and root.name.isidentifier():
-        parts.insert(0, root.name)
-        root = root.parent
-    return root, ".".join(parts)
-
-
-def _import(home: str) -> ModuleType:
-    path = _existing(home) if is_file(home) else None
-    try:
-        with _no_bytecode():
-            if path is None:
-                sys.path.insert(0, str(Path.cwd()))
-                return import_module(home)
-            return _import_file(path)
-    except (Exception, SystemExit) as error:
-        frames = traceback.extract_tb(error.__traceback__)
-        own = [frame for frame in frames if frame.filename == str(path)]
-        where = f" at line {own[-1].lineno}" if own else ""
-        cause = "".join(traceback.format_exception_only(error)).strip()
-        remedy = "Install what it needs." if isinstance(error, ImportError) else "Mend that first."
-        raise UsageError(f"Importing {home} failed{where}: {cause}\n{remedy}") from None
-
-
-def _import_file(path: Path) -> ModuleType:
-    """As a script finds its neighbours, and as a package member does, if it is one."""
-    root, name = import_name(path)
-    sys.path[:0] = [str(root), str(path.parent)]
-    loader = SourceFileLoader(name, str(path))
-    spec = spec_from_loader(name, loader)
-    assert spec is not None
-    module = module_from_spec(spec)
-    sys.modules.setdefault(name, module)  # dataclasses and pickle look a module up by name
-    loader.exec_module(module)
-    return module
-
-
-@contextmanager
-def _no_bytecode() -> Iterator[None]:
-    """Leave no __pycache__ in the user's folder."""
-    before, sys.dont_write_bytecode = sys.dont_write_bytecode, True
-    try:
-        yield
-    finally:
-        sys.dont_write_bytecode = before

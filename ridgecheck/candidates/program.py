@@ -120,5 +120,7 @@ def from_program(command: list[str]) -> Candidate:
             + str(reply.get("error", 'its first reply must be like {"operations": ["fit"]}.'))
         )
     fields = {name: reply[name] for name in DECLARED_FIELDS if reply.get(name) is not None}
+    if unsendable := {"sparse", "float32", "integer"}.intersection(fields.get("supports", ())):
+        raise UsageError(f"The protocol sends dense float64 only. Drop {unsendable} from supports.")
     fields |= {name: partial(program.call, name) for name in operations}
     return Candidate(**fields)

@@ -10,7 +10,8 @@ from typing import Any
 from ridgecheck.candidates.builtin import BUILT_IN
 from ridgecheck.candidates.candidate import Candidate, Operation
 from ridgecheck.candidates.estimators import fit_estimator
-from ridgecheck.candidates.loading import Target, import_name, is_file
+from ridgecheck.candidates.importing import import_name, is_file
+from ridgecheck.candidates.loading import Target
 from ridgecheck.candidates.program import Program
 
 

@@ -21,9 +21,16 @@ def matches_oracle(made: Attempt) -> Outcome:
         return made.is_informative
     miss = made.miss(made.required)
     name = miss.comparison.quantity.name
-    message = f"{name} is off by {miss.error:.3g}, where rounding allows {miss.bound:.3g}"
-    if not miss.error < np.inf:
-        message = f"{name} is not an admissible value" if name == "lam" else f"{name} is not finite"
+    cause = "its tolerance" if made.tolerance else "rounding"
+    gap = f"{miss.error:.3g}, where {cause} allows {miss.bound:.3g}"
+    if not np.isfinite(miss.comparison.got).all():
+        message = f"it returned NaN or infinity in {name}"
+    elif made.problem.operation != "select":
+        message = f"the error in {name} is {gap}"
+    elif miss.error < np.inf:
+        message = f"the chosen lam's leave-one-out RMSE is above the least by {gap}"
+    else:
+        message = "the chosen lam is not one of lams"
     return Violation("value", message, miss.ratio, miss, warnings=made.reply.warnings)
 
 
@@ -49,7 +56,7 @@ def right_shape(made: Attempt) -> Outcome:
         return True
     if failure.kind != "malformed":
         raise NoVerdict(NO_ANSWER)
-    return Violation("malformed", failure.message)
+    return Violation("malformed", failure.message, shape=made.expected.quantities[0].exact.shape)
 
 
 @check(OPERATIONS, of_every_call=True)

@@ -24,6 +24,7 @@ class Violation(NamedTuple):
     miss: Miss | None = None
     trace: str = ""
     warnings: tuple[str, ...] = ()
+    shape: tuple[int, ...] | None = None  # that a malformed result should have had
     calls: tuple[Problem, ...] = ()  # the calls that show it, if the problem alone does not
 
 

@@ -1,5 +1,8 @@
 """The least RSS within a norm budget, by root finding in high precision."""
 
+from bisect import bisect_left
+from collections.abc import Callable
+from math import frexp
 from typing import NamedTuple
 
 import flint
@@ -11,7 +14,8 @@ from ridgecheck.oracle.balls import Ball, Balls, ball, matrix, proven
 from ridgecheck.oracle.fits import solution
 from ridgecheck.oracle.objective import Objective
 
-MOST_STEPS = 400
+MOST_STEPS = 60
+WIDEST_EXPONENT = 10_000
 
 
 class Budget(NamedTuple):
@@ -59,8 +63,7 @@ def _squared_norm(objective: Objective, lam: float | Ball) -> Ball:
 def _multiplier(objective: Objective, gamma: float) -> Ball:
     """A ball proven to hold the lam at which |b|^2 = gamma.
 
-    1/|b| is concave and rising in lam, so secant steps end up left of the root, and from there
-    they never overshoot.
+    1/|b| is concave and rising in lam, so secant steps from the left never overshoot.
     """
     bits = flint.ctx.prec
     width = ball(2) ** -(bits * 7 // 8)
@@ -69,15 +72,31 @@ def _multiplier(objective: Objective, gamma: float) -> Ball:
         return _squared_norm(objective, lam).rsqrt() - ball(gamma).rsqrt()
 
     with flint.ctx.workprec(2 * bits):
-        earlier, earlier_value = ball(0), shortfall(ball(0))
-        lam = (ball(float(np.abs(objective.X).max())) ** 2 / 1024).mid()
+        lam = ball(2) ** _last_exponent(shortfall, 2 * frexp(np.abs(objective.X).max())[1])
+        earlier, earlier_value = lam / 2, shortfall(lam / 2)
         for _ in range(MOST_STEPS):
             value = shortfall(lam)
             step = (value * (lam - earlier) / (earlier_value - value)).mid()
             if not step.is_finite() or abs(step) < lam * width / 4:
                 break
-            earlier, earlier_value, lam = lam, value, (lam + step).max(lam / 1024).mid()
+            earlier, earlier_value, lam = lam, value, (lam + step).mid()
         low, high = (lam * (1 - width)).mid(), (lam * (1 + width)).mid()
         if not (shortfall(low) < 0 and shortfall(high) > 0):
             raise ZeroDivisionError("the root is not bracketed at this precision")
         return low.union(high)
+
+
+def _last_exponent(shortfall: Callable[[Ball], Ball], guess: int) -> int:
+    """The greatest k, by widening and then bisection, for which 2^k is left of the root."""
+
+    def is_right(exponent: int) -> bool:
+        if abs(exponent) > WIDEST_EXPONENT:
+            raise ZeroDivisionError("no sign is proven at this precision")
+        return not shortfall(ball(2) ** exponent) < 0
+
+    low, high = guess - 8, guess + 8
+    while is_right(low):
+        low, high = 3 * low - 2 * high, low
+    while not is_right(high):
+        low, high = high, 3 * high - 2 * low
+    return low + bisect_left(range(low + 1, high), True, key=is_right)

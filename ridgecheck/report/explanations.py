@@ -2,6 +2,7 @@
 
 import shlex
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from ridgecheck.report.literals import (
     is_printable,
     literal,
     target_words,
+    worst_entry,
 )
 from ridgecheck.runner.digits import Point
 from ridgecheck.runner.results import Finding, Results, Shortfall
@@ -46,24 +48,17 @@ def input_rows(problem: Problem) -> Rows:
 
 def miss_rows(miss: Miss) -> Rows:
     comparison, name = miss.comparison, miss.comparison.quantity.name
-    got, exact = comparison.got, comparison.quantity.exact
+    got: Any = comparison.got
+    exact: Any = comparison.quantity.exact
     if exact.size > MOST_PRINTED // 8:
-        worst = np.unravel_index(
-            np.nan_to_num(np.abs(got - exact), nan=np.inf).argmax(), exact.shape
-        )
-        name, got, exact = f"{name}{list(map(int, worst))}", got[worst], exact[worst]
+        index, got, exact = worst_entry(miss)
+        name = f"{name}{index}"
     rows = [("returned", f"{name} = {literal(got)}"), ("exact", f"{name} = {literal(exact)}")]
     if miss.error < np.inf:
-        times = f"{miss.ratio:.2g} times" if miss.ratio < np.inf else "against"
+        times = f"{miss.ratio:,.0f}" if 10 <= miss.ratio < 1e6 else f"{miss.ratio:.2g}"
+        beyond = f"{times} times" if miss.ratio < np.inf else "above"
         bound = f"the {miss.grade.label} bound of {miss.bound:.2g}"
-        rows.append(
-            (
-                "error",
-                f"{miss.error:.2g}, which is {times} {bound}".replace(
-                    "which is against", "against"
-                ),
-            )
-        )
+        rows.append(("error", f"{miss.error:.2g}, which is {beyond} {bound}"))
     return rows
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ridgecheck.candidates.loading import Target
+from ridgecheck.checks.attempt import Miss
 from ridgecheck.problems.problem import Problem
 
 # A problem with more numbers than this is saved, not printed.
@@ -34,6 +35,13 @@ def is_printable(problem: Problem) -> bool:
 
 def argument_name(problem: Problem, field: str) -> str:
     return "K" if (field, problem.operation) == ("X", "kernel") else field
+
+
+def worst_entry(miss: Miss) -> tuple[list[int], float, float]:
+    """For a result too long to print: the index, the value returned and the exact value."""
+    got, exact = miss.comparison.got, miss.comparison.quantity.exact
+    index = np.unravel_index(np.nan_to_num(np.abs(got - exact), nan=np.inf).argmax(), exact.shape)
+    return list(map(int, index)), float(got[index]), float(exact[index])
 
 
 def target_words(target: Target) -> str:

@@ -10,7 +10,13 @@ from ridgecheck.checks.attempt import Miss
 from ridgecheck.checks.model import Violation
 from ridgecheck.printable import plain
 from ridgecheck.problems.problem import ARGUMENTS, SPARSE_LAYOUTS, Problem
-from ridgecheck.report.literals import argument_name, is_printable, literal
+from ridgecheck.report.literals import (
+    MOST_PRINTED,
+    argument_name,
+    is_printable,
+    literal,
+    worst_entry,
+)
 
 
 def snippet(
@@ -23,10 +29,10 @@ def snippet(
         lines.append("import scipy.sparse")
     lines += [source, ""]
     if not is_printable(problem):
-        return "\n".join(lines + _loading(problem, case_file) + [f"result = {_call(problem)}"])
-    if violation.calls:
+        lines += _loading(problem, case_file)
+    elif violation.calls:
         earlier, problem = violation.calls
-        lines += [*_assignments(earlier), f"earlier = {_call(earlier)}", "print(earlier)"]
+        lines += [*_assignments(earlier), f"earlier = {_call(earlier)}", "shown = repr(earlier)"]
         lines += _assignments(problem, in_place=True)
     else:
         lines += _assignments(problem)
@@ -43,7 +49,10 @@ def snippet(
     elif violation.miss:
         lines += _assertion(declaration, problem, violation.miss)
     elif violation.calls:
-        lines.append("print(earlier)  # changed by the second call")
+        lines.append("assert repr(earlier) == shown, (shown, earlier)")
+    elif violation.shape is not None:
+        first = "result[0]" if _is_pair(declaration, problem) else "result"
+        lines.append(f"assert np.asarray({first}, dtype=float).shape == {violation.shape}, result")
     else:
         lines.append(f"print(result)  # {plain(violation.message).splitlines()[0]}")
     return "\n".join(lines)
@@ -92,14 +101,23 @@ def _call(problem: Problem) -> str:
     return f"{problem.operation}({', '.join(arguments)})"
 
 
+def _is_pair(declaration: Declaration, problem: Problem) -> bool:
+    return problem.operation in {"budget", *declaration.returns_intercept}
+
+
 def _assertion(declaration: Declaration, problem: Problem, miss: Miss) -> list[str]:
     quantity = miss.comparison.quantity
-    is_pair = problem.operation in {"budget", *declaration.returns_intercept}
+    is_pair = _is_pair(declaration, problem)
     got = f"result[{int(quantity.name != 'coef')}]" if is_pair else "result"
     lines = [
         f"got = np.asarray({got}, dtype=float)",
         f"exact = np.array({literal(quantity.exact)})",
     ]
+    if quantity.exact.size > MOST_PRINTED:  # the worst entry, which bounds the norm from below
+        index, _, exact = worst_entry(miss)
+        scale = 1.0 if quantity.scale is None else float(quantity.scale.min())
+        bound = float(miss.comparison.bounds[miss.grade].max()) / scale
+        return [lines[0], f"assert abs(got{index} - {exact!r}) <= {bound * 1.01:.3g}, got{index}"]
     if problem.operation == "select":
         return [*lines, "assert got == exact, (got, exact)"]
     error = "got - exact"

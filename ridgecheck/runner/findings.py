@@ -106,7 +106,6 @@ def _investigate(solver: Solver | None, check: Check, witnesses: list[Witness]) 
         return Finding(check.name, check.law, problem, violation, [])
     if violation.kind not in FATAL:
         for witness in witnesses:
-            solver.restart()
             if again := _violation(solver, check, witness.problem):
                 problem, violation = witness.problem, again
                 break

@@ -14,13 +14,14 @@ PAPER_ENTRIES = 64
 NUMBER_FIELDS = ("X", "y", "X_new", "Gamma", "sample_weight", "lam", "lams", "gamma")
 
 
-def complexity(problem: Problem) -> tuple[int, int, int, int]:
+def complexity(problem: Problem) -> tuple[int, int, int]:
     values = [
         np.ravel(value) for name in NUMBER_FIELDS if (value := getattr(problem, name)) is not None
     ]
     counted = np.concatenate([each[: 4 * PAPER_ENTRIES] for each in values]).tolist()
     size = sum(each.size for each in values) + len(problem.folds or ())
-    return len(problem.features), problem.X.size, size, sum(map(ink, counted))
+    # Among the very smallest designs, round numbers are worth an extra row or two.
+    return len(problem.features), max(problem.X.size, 8), 12 * size + sum(map(ink, counted))
 
 
 def ink(value: float) -> int:

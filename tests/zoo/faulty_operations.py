@@ -153,6 +153,14 @@ def loo_with_lam_off_by_1e_8(X, y, lam, w):
     return right.loo_by_svd(X, y, lam * (1 + 1e-8), w)
 
 
+def loo_cancels_when_wide(X, y, lam, w):
+    """The plain shortcut, from a solver that claims to be stable."""
+    return right.loo_by_svd(X, y, lam, w)
+
+
+fault(loo_cancels_when_wide, accuracy="stable")
+
+
 def gcv_with(X, y, lam, w, spare):
     H, n = hat_by_inverse(X, lam, w), len(y)
     return w @ (y - H @ y) ** 2 / n / spare(np.trace(H), n) ** 2

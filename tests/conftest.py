@@ -1,0 +1,76 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+from textwrap import dedent
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+
+
+@pytest.fixture(autouse=True, scope="session")
+def private_cache(tmp_path_factory):
+    """Keep saved cases out of the real cache folder."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+class Folder:
+    """A user's working folder, with the command line run in it."""
+
+    def __init__(self, path):
+        self.path = path
+        self.environment = {**os.environ, "RIDGECHECK_TEST_FOLDER": str(path)}
+
+    def write(self, name, text):
+        file = self.path / name
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(dedent(text))
+        return file
+
+    def solver(self, body="", name="mine.py", result="coef"):
+        """A correct fit, with `body` run first."""
+        lines = [
+            "import os, sys, time, warnings",
+            "import numpy as np",
+            "def fit(X, y, lam):",
+            *(f"    {line}" for line in dedent(body).strip().splitlines()),
+            "    U, s, Vt = np.linalg.svd(X, full_matrices=False)",
+            "    coef = Vt.T @ (s / (s * s + lam) * (U.T @ y))",
+            f"    return {result}",
+        ]
+        self.write(name, "\n".join(lines) + "\n")
+        return f"{name}:fit"
+
+    def start(self, *words, **options):
+        return subprocess.Popen(
+            [sys.executable, *map(str, words)],
+            cwd=self.path,
+            env=self.environment,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+            **options,
+        )
+
+    def python(self, *words):
+        process = self.start(*words)
+        output, errors = process.communicate(timeout=600)
+        return subprocess.CompletedProcess(words, process.returncode, output, errors)
+
+    def run(self, *words):
+        return self.python("-P", "-m", "ridgecheck", *words)
+
+    def check(self, *words, profile="quick"):
+        """The exit status and the JSON report, with the text report under "text"."""
+        done = self.run("check", *words, "--profile", profile, "--json", "-")
+        assert done.stdout, done.stderr
+        return done.returncode, json.loads(done.stdout) | {"text": done.stderr}
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return Folder(tmp_path)

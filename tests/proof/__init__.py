@@ -1,0 +1,1 @@
+"""Long campaigns that prove the harness. They are run by hand, and print Markdown."""

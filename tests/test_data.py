@@ -1,0 +1,121 @@
+"""Judging on the user's own matrix."""
+
+import sys
+
+import numpy as np
+import pytest
+
+from ridgecheck import UsageError, check
+from ridgecheck.problems import data
+from tests.zoo.faulty_fits import FAULTS, ridge
+
+CLEAN = "a,b,y\n1,2.5,3\n4,-5,6e-1\n"
+
+
+def read(tmp_path, text, name="table.csv", target="y", **options):
+    (tmp_path / name).write_bytes(text if isinstance(text, bytes) else text.encode())
+    problem = data.read_data(tmp_path / name, target, **options)
+    return problem.X.tolist(), problem.y.tolist()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN.replace(",", "\t"),
+        CLEAN.replace(",", ";").replace(".", ","),
+        CLEAN.replace("\n", "\r\n").upper(),
+        CLEAN.replace("\n", ",\n\n,,,\n"),
+        "\ufeffResults for y, second batch\n\n" + CLEAN,
+        'Y , "a, first",b\n3,1,2.5\n0.6, 4, -5',
+        ",a,b,y\n,1,2.5,3\n,4,-5,.6\n",
+        CLEAN.replace("a", "\xb5").encode("latin-1"),
+    ],
+)
+def test_a_table_as_people_save_it_reads_like_a_clean_one(tmp_path, text):
+    assert read(tmp_path, text) == ([[1, 2.5], [4, -5]], [3, 0.6])
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (CLEAN.replace("2.5", ""), "line 2, column 'b' has a missing value"),
+        (CLEAN.replace("-5", "NaN"), "line 3, column 'b' has a missing value"),
+        (CLEAN.replace("-5", "inf"), "not finite"),
+        (CLEAN.replace("4", "four"), "--ignore 'a'"),
+        (CLEAN.replace("2.5", '"1,250"'), "decimals or thousands"),
+        (CLEAN.replace("y", "yield"), "no column 'y'"),
+        (CLEAN.replace("a", "y"), "2 columns named"),
+        (CLEAN.replace("a", ""), "--ignore 1"),
+        (CLEAN + "7,8\n", "line 4 has 2 cells"),
+        (CLEAN + "7,8,9,10\n", "line 4 has 4 cells"),
+        (CLEAN[6:], "before any header"),
+        (CLEAN[:6], "needs a row"),
+        (CLEAN.encode("utf-16"), "not UTF-8"),
+        ("", "no header"),
+    ],
+)
+def test_a_table_that_cannot_be_read_whole_names_the_cause(tmp_path, text, cause):
+    with pytest.raises(UsageError, match=cause):
+        read(tmp_path, text)
+
+
+def test_columns_are_left_out_only_when_asked(tmp_path):
+    text = ",name,a,y\n0,x,1,2\n"
+    assert read(tmp_path, text, ignore=["1", "Name"]) == ([[1]], [2])
+
+
+def test_limits(tmp_path, monkeypatch):
+    monkeypatch.setattr(data, "MOST_ENTRIES", 3)
+    with pytest.raises(UsageError, match="limit of 3 entries"):
+        read(tmp_path, CLEAN)
+    with (tmp_path / "big.csv").open("wb") as file:
+        file.truncate(data.MOST_BYTES + 1)
+    with pytest.raises(UsageError, match="the limit is 512"):
+        data.read_data(tmp_path / "big.csv", "y")
+
+
+def test_an_archive_is_read_and_never_unpickled(tmp_path):
+    np.savez(tmp_path / "good.npz", genes=np.eye(2), Y=[1, 2])
+    assert data.read_data(tmp_path / "good.npz", None).y.tolist() == [1, 2]
+    np.savez(tmp_path / "objects.npz", X=np.array([{}]), y=[1])
+    with pytest.raises(UsageError, match="never unpickled"):
+        data.read_data(tmp_path / "objects.npz", "y")
+
+
+def diabetes():
+    return pytest.importorskip("sklearn.datasets").load_diabetes(return_X_y=True, scaled=False)
+
+
+def longley():
+    table = pytest.importorskip("statsmodels.datasets").longley.load_pandas()
+    return table.exog.to_numpy(), table.endog.to_numpy()
+
+
+def genomics():
+    rng = np.random.default_rng(0)
+    return rng.lognormal(size=(60, 20_000)), rng.standard_normal(60)
+
+
+@pytest.mark.parametrize("source", [diabetes, longley, genomics])
+def test_real_data_tell_right_from_wrong(source):
+    report = check(ridge, data=source())
+    assert report.passed
+    assert "digits the data allow" in str(report)
+    assert all(row["digits_right"] > 3 for row in report.to_dict()["data"])
+    wrong = check(lambda X, y, lam: ridge(X, y, 1.0001 * lam), data=source(), explain=False)
+    assert wrong.verdict == "failed"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the memory cap needs Linux")
+def test_a_solver_that_cannot_fit_a_wide_table_in_memory_is_not_called_wrong(folder):
+    X, y = genomics()
+    np.savez(folder.path / "wide.npz", X=X, y=y)
+    target = folder.solver("np.linalg.solve(X.T @ X + lam * np.eye(X.shape[1]), X.T @ y)")
+    status, report = folder.check(target, "--data", "wide.npz")
+    assert (status, report["findings"]) == (2, [])
+    assert "cannot fit 60 x 20,000 in memory" in report["text"]
+
+
+def test_a_failure_on_data_shrinks_too():
+    (finding,) = check(FAULTS["lam_halved"], data=longley()).findings
+    assert finding.problem.X.size <= 4

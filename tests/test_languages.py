@@ -1,0 +1,109 @@
+"""Programs in other languages, over the line protocol."""
+
+import re
+import shlex
+import sys
+
+import numpy as np
+import pytest
+
+from ridgecheck.candidates.program import Program, r_command
+from tests.conftest import ROOT
+from tests.libraries import require_r
+
+
+def documented(language):
+    return re.search(f"```{language}\n(.*?)```", (ROOT / "docs/languages.md").read_text(), re.S)[1]
+
+
+def test_the_documented_program_passes_and_fails_once_broken(folder):
+    command = shlex.join([sys.executable, "solver.py"])
+    folder.write("solver.py", "print('starting', flush=True)\n" + documented("python"))
+    assert folder.check("--exec", command)[0] == 0
+    folder.write("solver.py", documented("python").replace("lam *", "1.000001 * lam *"))
+    status, report = folder.check("--exec", command)
+    assert status == 1
+    assert (
+        folder.run("replay", report["findings"][0]["case_file"], "--exec", command).returncode == 1
+    )
+
+
+@pytest.mark.parametrize(
+    ("action", "message"),
+    [
+        ("raise SystemExit(3)", "status 3"),
+        ("import time; time.sleep(600)", "no answer"),
+        ("""print('{"error": "no room"}', flush=True); continue""", "no room"),
+        ("""print('{"result": ["one"]}', flush=True); continue""", "not an array of numbers"),
+    ],
+)
+def test_a_program_that_misbehaves_gets_a_finding(folder, action, message):
+    program = documented("python").replace(
+        "    else:\n", f"    elif len(request['y']) == 2:\n        {action}\n    else:\n"
+    )
+    folder.write("solver.py", program)
+    status, report = folder.check(
+        "--exec", shlex.join([sys.executable, "solver.py"]), "--timeout", 3
+    )
+    assert status == 1
+    assert message in report["findings"][0]["message"]
+
+
+def test_floats_reach_r_and_come_back_exactly(folder):
+    require_r()
+    script = folder.write("echo.R", "fit <- function(X, y, lam) y")
+    rng = np.random.default_rng(0)
+    values = rng.standard_normal(3000) * 10.0 ** rng.integers(-300, 300, 3000)
+    echoed = Program(r_command(script, "fit")).call("fit", np.ones((1, 1)), values, 1.0)
+    assert echoed == values.tolist()
+
+
+def test_the_documented_r_function_passes_and_fails_once_broken(folder):
+    require_r()
+    folder.write("ridge.R", documented("r"))
+    status, report = folder.check("ridge.R:fit")
+    assert (status, report["grade"]) == (0, "textbook")
+    folder.write(
+        "ridge.R", documented("r").replace("diag(lam, ncol(X))", "diag(rep(lam, ncol(X)))")
+    )
+    status, report = folder.check("ridge.R:fit")
+    assert (status, report["findings"][0]["shape"][1]) == (1, 1)
+
+
+def test_an_r_list_declares_operations_and_a_convention(folder):
+    require_r()
+    folder.write(
+        "ridge.R",
+        """
+        fit <- function(X, y, lam) {
+          cat("chatter")
+          solve(crossprod(X) + diag(lam^2, ncol(X)), crossprod(X, y), tol = 0)
+        }
+        all <- list(
+          fit = fit,
+          path = function(X, y, lams) {
+            fits <- lapply(lams, function(lam) fit(X, y, lam))
+            if (is.matrix(y)) aperm(array(unlist(fits), c(ncol(X), ncol(y), length(lams))), c(3, 1, 2))
+            else t(do.call(cbind, fits))
+          },
+          cv = function(X, y, lam, folds) sapply(folds, function(rows) {
+            y <- as.matrix(y)
+            coef <- fit(X[-rows, , drop = FALSE], y[-rows, , drop = FALSE], lam)
+            mean((y[rows, , drop = FALSE] - X[rows, , drop = FALSE] %*% coef)^2)
+          }),
+          penalty = "squared",
+          supports = "multi_target"
+        )
+        """,
+    )
+    status, report = folder.check("ridge.R:all")
+    assert status == 0, report["text"]
+    assert report["coverage"]["capabilities"]["multi_target"] > 20
+
+
+def test_an_r_file_that_cannot_be_loaded_says_why(folder):
+    require_r()
+    folder.write("ridge.R", "solve_it <- function(X, y, lam) y")
+    done = folder.run("check", "ridge.R:fit")
+    assert done.returncode == 2
+    assert "'fit' not found" in done.stderr

@@ -1,0 +1,105 @@
+"""Every planted fault fails under default settings, and every check can fail."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from ridgecheck import Candidate, check
+from ridgecheck.checks import catalogue
+from ridgecheck.problems.problem import OPERATIONS
+from tests.zoo import correct_fits, correct_operations, faulty_fits, faulty_operations
+
+FAULTS = faulty_fits.FAULTS | faulty_operations.FAULTS
+RIGHT = correct_operations.OPERATIONS["every_operation"][0]
+
+
+@pytest.mark.parametrize("name", FAULTS)
+def test_fault_is_caught(name):
+    assert check(FAULTS[name], fail_fast=True, explain=False).verdict == "failed"
+
+
+@pytest.mark.parametrize("operation", OPERATIONS)
+def test_each_operation_has_three_faults_and_two_correct_solvers(operation):
+    correct = correct_fits.FITS | correct_operations.OPERATIONS
+    assert sum(list(each.operations) == [operation] for each in FAULTS.values()) >= 3
+    assert sum(list(each.operations) == [operation] for each, _ in correct.values()) >= 2
+
+
+def erratic(function, operation):
+    """Wrong by an amount that changes with every input, so that it obeys no identity."""
+
+    def wrong(X, y, *arguments, sample_weight=None):
+        result = function(X, y, *arguments, sample_weight=sample_weight)
+        content = b"".join(
+            np.asarray(part).tobytes()
+            for part in (X, y, *arguments[:1], *arguments[1:][: operation == "predict"])
+        )
+        rng = np.random.default_rng(np.frombuffer(content, np.uint8))
+        if operation == "select":
+            return rng.choice(arguments[0])
+
+        def spoil(values):
+            return values * np.exp(4 * rng.standard_normal(np.shape(values)))
+
+        return tuple(map(spoil, result)) if isinstance(result, tuple) else spoil(np.array(result))
+
+    return wrong
+
+
+def breaking(function, claim):
+    """A fault of the one kind that a contract check looks for."""
+    earlier = []
+
+    def wrong(X, y, *arguments, sample_weight=None):
+        stale = claim == "no_state" and earlier and earlier[0] is X
+        earlier[:] = [X]
+        if claim == "returns":
+            raise RuntimeError("planted")
+        if stale or (claim == "any_layout" and not X.flags.c_contiguous):
+            y, X = y[::-1] * 2, X * 3
+        result = function(X, y, *arguments, sample_weight=sample_weight)
+        if claim == "inputs_unchanged":
+            y += 1
+        if claim == "finite_values":
+            return (
+                (result[0] * np.nan, result[1])
+                if isinstance(result, tuple)
+                else np.array(result) * np.nan
+            )
+        return np.zeros((9, 9, 9, 9)) if claim == "right_shape" else result
+
+    return wrong
+
+
+CONTRACT = ("returns", "right_shape", "finite_values", "inputs_unchanged", "any_layout", "no_state")
+DECLARED = {
+    "fit.standardized_penalty": correct_fits.FITS["standardised"][0],
+    "kernel.kernel_ridge": Candidate(fit=correct_fits.svd, kernel=RIGHT.kernel),
+}
+
+
+@pytest.mark.parametrize("entry", catalogue(), ids=lambda entry: entry.name)
+def test_check_passes_a_correct_solver_and_fails_a_faulty_one(entry):
+    def status(candidate):
+        profile = "quick" if entry.of_every_call else "default"
+        report = check(candidate, only=entry.name, profile=profile, fail_fast=True, explain=False)
+        return next(row.status for row in report.checks if row.name == entry.name)
+
+    right = DECLARED.get(entry.name, RIGHT)
+    needed = {
+        name: getattr(right, name) if name in (entry.operation, *entry.uses) else None
+        for name in OPERATIONS
+    }
+    right = replace(
+        right, **needed, intercept="none" if entry.name == "kernel.kernel_ridge" else "free"
+    )
+    function = getattr(right, entry.operation)
+    wrong = (
+        breaking(function, entry.claim)
+        if entry.claim in CONTRACT
+        else erratic(function, entry.operation)
+    )
+    if not entry.of_every_call:  # the others pass on every seed in test_correct_solvers.py
+        assert status(right) == "passed"
+    assert status(replace(right, **{entry.operation: wrong})) == "failed"
