@@ -3,8 +3,11 @@
 from itertools import product
 from typing import TYPE_CHECKING
 
+from threadpoolctl import threadpool_limits
+
 from benchmarks import accuracy, harness, selection, solvers
 from benchmarks.base import Timed
+from ridgecheck.bench.machine import blas_threads
 
 # asv imports this file too, in an environment without pytest.
 if TYPE_CHECKING:
@@ -34,7 +37,9 @@ def test_time(benchmark: "BenchmarkFixture", suite: type[Timed], cell: tuple[obj
     # Rivals differ on the first axis, so they share a table.
     others = zip(suite.param_names[1:], cell[1:], strict=True)
     benchmark.group = " ".join([suite.__name__, *(f"{name}={value!r}" for name, value in others)])
-    assert benchmark(timed.call) is not None
+    with threadpool_limits(1):
+        benchmark.extra_info["blas_threads"] = blas_threads()
+        assert benchmark(timed.call) is not None
 
 
 def _word(value: object) -> str:

@@ -168,3 +168,9 @@ def test_no_results_is_an_error_with_a_remedy(tmp_path):
 def test_a_busy_port_is_refused(tmp_path):
     with open_server(tmp_path, 0) as first, pytest.raises(UsageError, match="Choose another"):
         open_server(tmp_path, first.server_port)
+
+
+def test_a_wrong_candidate_is_refused_before_the_run(tmp_path):
+    (tmp_path / "wrong.py").write_text("def fit(X, y, lam):\n    return X.T @ y\n")
+    with pytest.raises(UsageError, match="outside the textbook error bound"):
+        Checkout(tmp_path).admit(f"{tmp_path / 'wrong.py'}:fit")

@@ -53,12 +53,14 @@ def run(arguments: argparse.Namespace) -> int:
         results = latest_run(checkout.results, checkout.head())
         for note in site.build(checkout, results, folder, notes):
             print(note)
-        for failure in results.failures():
-            print(f"Failed: {failure}")
+        if failures := results.failures():
+            print(
+                f"Failed benchmarks: {len(failures)}, such as {failures[0]}. The page lists them."
+            )
         print(f"Wrote {folder / 'index.html'}")
 
         if server:
             print(f"Serving {address(server)} until Ctrl-C", flush=True)
             with suppress(KeyboardInterrupt):
                 server.serve_forever()
-    return 1 if results.failures() else 0
+    return 1 if failures else 0

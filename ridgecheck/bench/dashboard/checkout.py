@@ -4,9 +4,11 @@ import os
 import re
 import shlex
 import shutil
+import signal
 import subprocess
 import sys
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
@@ -14,9 +16,11 @@ from pathlib import Path
 from rich.console import Console
 from rich.progress import Progress
 
-from ridgecheck.bench.entrant import Entrant
+from ridgecheck.bench.data import gaussian
+from ridgecheck.bench.entrant import EXCUSED, Entrant
 from ridgecheck.bench.settings import CANDIDATES_VARIABLE, QUICK_VARIABLE, thread_environment
-from ridgecheck.candidates.isolated import LOADING_SECONDS
+from ridgecheck.bench.shapes import SMALL
+from ridgecheck.candidates.isolated import SMALL_CALL_SECONDS
 from ridgecheck.candidates.loading import Target
 from ridgecheck.errors import UsageError
 
@@ -66,9 +70,16 @@ class Checkout:
         return bool(self._git("status", "--porcelain", "--", "ridgecheck", "benchmarks"))
 
     def admit(self, name: str) -> str:
-        """Make sure that a target loads, and return its name as seen from the root."""
+        """Try a target on a small problem, and return its name as seen from the root."""
         target = Target(name)
-        Entrant(name, target, timeout=LOADING_SECONDS).close()
+        with closing(Entrant(target.name, target, SMALL_CALL_SECONDS)) as entrant:
+            entrant.warm_up()
+            trial = entrant.attempt(gaussian(SMALL))
+        if trial.status not in ("ok", *EXCUSED):
+            raise UsageError(
+                f"{name} fails on a {SMALL} problem ({trial.status}: {trial.reason}), so its times "
+                f"would mean nothing. Run `ridgecheck check {name}` to see why."
+            )
         home, attribute = target.location
         if not Path(home).expanduser().is_file():
             return name
@@ -97,10 +108,10 @@ class Checkout:
         self, doing: str, command: list[str], environment: dict[str, str] | None = None
     ) -> None:
         self.workspace.mkdir(exist_ok=True)
-        line = ""
+        line, console = "", Console(stderr=True)
         with (
             self.log.open("a", encoding="utf-8", buffering=1) as log,
-            Progress(console=Console(stderr=True), transient=True) as progress,
+            Progress(console=console, transient=True, disable=not console.is_terminal) as progress,
             subprocess.Popen(
                 [sys.executable, "-m", "asv", *command],
                 cwd=self.root,
@@ -110,13 +121,20 @@ class Checkout:
                 stderr=subprocess.STDOUT,
                 encoding="utf-8",
                 errors="replace",
+                process_group=0,
             ) as asv,
         ):
             task = progress.add_task(doing, total=100)
-            for line in asv.stdout or ():
-                log.write(line)
-                if percent := re.match(r"\[ *([\d.]+)%\]", line):
-                    progress.update(task, completed=float(percent[1]))
+            try:
+                for line in asv.stdout or ():
+                    log.write(line)
+                    if percent := re.match(r"\[ *([\d.]+)%\]", line):
+                        progress.update(task, completed=float(percent[1]))
+            except KeyboardInterrupt:
+                # Exactly one interrupt, from here, lets asv end the processes that it started.
+                asv.send_signal(signal.SIGINT)
+                asv.communicate()
+                raise
         if asv.returncode not in (0, SOME_BENCHMARKS_FAILED):
             reason = line.strip("\N{MIDDLE DOT} \n")
             raise UsageError(f"`asv {command[0]}` stopped: {reason}\nIts output is in {self.log}.")

@@ -20,7 +20,7 @@ def open_server(folder: Path, port: int) -> ThreadingHTTPServer:
         return ThreadingHTTPServer((LOOPBACK, port), partial(_QuietHandler, directory=str(folder)))
     except (OSError, OverflowError) as error:
         raise UsageError(
-            f"Cannot listen on port {port}: {error}. Choose another, or leave out --port."
+            f"Cannot listen on port {port} ({error}). Choose another, or leave out --port."
         ) from None
 
 
