@@ -21,7 +21,9 @@ def test_passes_with_its_grade_on_twenty_seeds(name):
         report = check(candidate, profile="quick", seed=seed, only=only, explain=False)
         assert report.passed, f"seed {seed}: {report}"
         grades.append(Grade[report.grade.upper()])
-    assert max(grades).label == expected
+    assert max(grades) <= Grade[expected.upper()]
+    # Elsewhere a method may happen to do better than its class, and does on some BLAS kernels.
+    assert max(grades).label == expected or name in OPERATIONS
 
 
 @pytest.mark.parametrize("name", ["smaller_gram", "primal_lu", "conjugate_gradients"])

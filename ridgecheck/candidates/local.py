@@ -57,7 +57,10 @@ class LocalSolver:
         weights = {name: inputs[name] for name in inputs.keys() & {"sample_weight"}}
         huge = max(problem.X.shape) > HUGE_SIDE
         result, failure = None, None
-        with warnings.catch_warnings(record=True) as caught:
+        with (
+            warnings.catch_warnings(record=True) as caught,
+            np.errstate(all="warn", under="ignore"),
+        ):
             warnings.simplefilter("always")
             with _memory_cap(problem) if huge else nullcontext():
                 start = perf_counter()

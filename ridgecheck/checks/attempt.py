@@ -71,7 +71,8 @@ class Attempt:
 def attempt(solver: Solver, problem: Problem, after: Problem | None = None) -> Attempt:
     """Raises NoVerdict, before any call, if the problem is not a fair one for this candidate."""
     first = _attempt(solver, problem, after)
-    if first.expected.decides_rank and not first.is_right and first.comparisons:
+    answered = first.reply.failure is None or first.reply.failure.kind == "raised"
+    if first.expected.decides_rank and not first.is_right and answered:
         # Rounding decides a rank differently in different orders; a faulty rule is always wrong.
         rng, (n, p) = np.random.default_rng(0), problem.X.shape
         for _ in range(REORDERINGS):

@@ -47,6 +47,12 @@ def _gapped(rng: Generator, n: int, p: int) -> Array:
     return _with_spectrum(rng, n, p, values)
 
 
+def _long_tail(rng: Generator, n: int, p: int) -> Array:
+    """Graded over six decades without a decomposition, so that it is cheap at any size."""
+    factors = rng.permutation(np.logspace(0, -6, min(n, p)))
+    return np.asarray(rng.standard_normal((n, p)) * (factors if p <= n else factors[:, None]))
+
+
 def _one_hot(rng: Generator, n: int, p: int) -> Array:
     return np.asarray(rng.integers(p, size=(n, 1)) == np.arange(p), dtype=float)
 
@@ -69,6 +75,7 @@ BASES: dict[str, Base] = {
     "low rank": _low_rank,
     "graded": _graded,
     "gapped": _gapped,
+    "long tail": _long_tail,
     "orthogonal": lambda rng, n, p: _with_spectrum(rng, n, p, np.ones(min(n, p))),
     "one-hot": _one_hot,
     "binary": lambda rng, n, p: rng.integers(2, size=(n, p)).astype(float),

@@ -7,6 +7,7 @@ from math import sqrt
 from pathlib import Path
 from typing import Any, Self
 
+from ridgecheck.checks.model import CATALOGUE
 from ridgecheck.errors import UsageError
 from ridgecheck.files import read_versioned, write_atomically
 from ridgecheck.runner.cases import Case
@@ -46,6 +47,8 @@ class Baseline:
         notes = []
         for row in results.checks:
             entry = self.known.get(row.name)
+            if row.status == "failed" and _root_of(row, results):
+                continue
             if entry and row.status == "failed":
                 if new := _new_failures(row, entry, results):
                     notes.append(f"{row.name} is a known failure, but {new}.")
@@ -56,6 +59,13 @@ class Baseline:
                     notes.append(f"{row.name} is mended: drop it with --update-baseline.")
                 else:
                     notes.append(f"{row.name} did not fail in this run, and may be mended.")
+        for row in results.checks:
+            if (
+                row.status == "failed"
+                and (root := _root_of(row, results))
+                and root.status == "known"
+            ):
+                row.status, row.reason = "known", root.reason
         for operation, grade in results.grades.items():
             # Beside a failure, the grade of the other cases only measures how near they came.
             held = None if operation in _wrong(results) else self.grades.get(operation)
@@ -74,7 +84,7 @@ class Baseline:
         for row in results.checks:
             if row.status == "passed":
                 known.pop(row.name, None)
-            elif row.status == "failed":
+            elif row.status == "failed" and not _root_of(row, results):
                 known[row.name] = _entry(row, results, known.get(row.name, {}).get("reason"))
         judged = {row.name for row in results.checks if row.status == "passed"}
         grades = {name: grade for name, grade in self.grades.items() if name not in _wrong(results)}
@@ -93,6 +103,18 @@ class Baseline:
         }
         write_atomically(self.path, json.dumps(document, indent=1) + "\n")
         return Baseline(self.path, known, grades)
+
+
+def _root_of(row: CheckResult, results: Results) -> CheckResult | None:
+    """The check whose failure this one only follows from. A broken identity, or a NaN, implies a
+    wrong result, which is counted where results are; so it needs no entry of its own."""
+    entry = CATALOGUE[row.name]
+    if entry.of_every_call and entry.claim != "finite_values":
+        return None
+    roots = {finding.check for finding in results.findings if row.name in finding.checks}
+    return (
+        None if row.name in roots else next(each for each in results.checks if each.name in roots)
+    )
 
 
 def _wrong(results: Results) -> set[str]:
@@ -114,12 +136,10 @@ def _run(results: Results) -> str:
 
 
 def _entry(row: CheckResult, results: Results, reason: str | None) -> dict[str, Any]:
-    finding = next(finding for finding in results.findings if row.name in finding.checks)
     entry = {"check": row.name, "reason": reason or row.reason}
-    own = [each for each in results.findings if each.check == row.name]
+    own = [each for each in results.findings if row.name in each.checks]
     cases = [Case.of(each.check, each.problem, results.target).document() for each in own]
     return entry | {
-        "cause": finding.check,
         "saved_cases": cases,
         "run": _run(results),
         "cases": row.cases,

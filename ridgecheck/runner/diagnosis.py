@@ -76,7 +76,9 @@ def probe(solver: Solver) -> tuple[Match, float] | None:
             f"Probing needs answers on plain problems from one of: {', '.join(TELLING)}. "
             "`ridgecheck check` shows why there are none."
         )
-    if (match := identify(calls)) is None:
+    # A fault in the weights should not hide the convention.
+    unweighted = [call for call in calls if call[0].sample_weight is None]
+    if (match := identify(calls) or identify(unweighted)) is None:
         return None
     with _declared(solver, convention=match.convention):
         # An iterative solver can be exact on the small examples, so a few more are tried.
@@ -169,7 +171,10 @@ def _wrong_penalty(calls: list[Call], declared: Convention) -> str:
 
     factor, offset = np.median(used / given), np.median(used - given)
     for text, penalties in (
-        (f"lam * (1 + {factor - 1:.3g})", given * factor),
+        (
+            f"lam * {factor:.6g}" if abs(factor - 1) > 1e-3 else f"lam * (1 + {factor - 1:.3g})",
+            given * factor,
+        ),
         (f"lam + {offset:.3g}", given + offset),
         (f"{used[0]:.12g} where {given[0]:.12g} was asked", used),
     ):

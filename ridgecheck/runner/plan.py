@@ -37,20 +37,22 @@ class Plan:
                 yield from (Task(operation, "data", number) for number in range(count))
                 continue
             effort, scale = EFFORT[operation], PROFILES[self.profile]
-            if any(check.of_every_call for check in own):
-                count = round(effort.problems * scale)
-                sweep = [Task(operation, "sweep", number) for number in range(count)]
-                shapes = len(effort.large) * (scale >= 1) + len(effort.huge) * (scale > 1)
-                # Each large shape is run plain, then again with the candidate's capabilities.
-                numbers = range(0, 2 * shapes, 1 if declaration.supports[operation] else 2)
-                # Early, so that no worker is left alone with them at the end.
-                yield from sweep[:200]
-                yield from (Task(operation, "large", number) for number in numbers)
-                yield from sweep[200:]
+            searches = any(check.of_every_call for check in own)
+            sweep = [
+                Task(operation, "sweep", n)
+                for n in range(round(effort.problems * scale) * searches)
+            ]
+            shapes = (len(effort.large) * (scale >= 1) + len(effort.huge) * (scale > 1)) * searches
+            # Each large shape is run plain, then again with the candidate's capabilities.
+            large = range(0, 2 * shapes, 1 if declaration.supports[operation] else 2)
+            # The slow tasks come early, so that no worker is left alone with them at the end.
+            yield from sweep[:200]
+            yield from (Task(operation, "large", number) for number in large)
             for check in own:
                 if not check.of_every_call and not check.obstacle(declaration):
                     count = max(round(PROBLEMS_PER_IDENTITY * scale), 4)
                     yield from (Task(operation, check.name, number) for number in range(count))
+            yield from sweep[200:]
 
     def problem(self, task: Task, declaration: Declaration) -> tuple[Problem, tuple[str, ...]]:
         """The problem, in the candidate's convention, and the families that it belongs to."""

@@ -188,7 +188,8 @@ def _explain(solver: Solver, plan: Plan, tally: Tally, results: Results) -> None
     results.findings = findings(solver, tally)
     if tally.fatal:
         return
-    failed = {name.partition(".")[0] for finding in results.findings for name in finding.checks}
+    wrong = [row.name for row in results.checks if row.failing and "matches_oracle" in row.name]
+    failed = {name.partition(".")[0] for name in wrong}
     losses = sorted(tally.losses.values(), key=lambda loss: loss.rank)
     results.shortfalls = [
         shortfall(solver, loss) for loss in losses if loss.problem.operation not in failed

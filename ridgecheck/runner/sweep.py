@@ -152,6 +152,8 @@ def _large_recipe(task: Task, choose: Chooser, supports: frozenset[str]) -> Reci
             features = choose_features(choose, task.operation, supports)
     shape = (*effort.large, *effort.huge)[index]
     recipe = _benign(choose_recipe(choose, task.operation, shape, features), choose)
+    if min(shape) > 200:  # where solvers truncate, there must be small singular values that count
+        recipe = replace(recipe, base="long tail", response="small integer y")
     # A large Frobenius norm loosens the Gram bounds, so the penalty is kept near the top.
     return replace(recipe, penalty_decade=choose(-2, 6) / 8, layout=choose_layout(choose, features))
 

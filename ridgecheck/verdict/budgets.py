@@ -15,7 +15,7 @@ from ridgecheck.problems.problem import Problem
 from ridgecheck.verdict.canonical import Canonical, canonical_forms
 from ridgecheck.verdict.comparison import Comparison, Expected, Quantity
 from ridgecheck.verdict.fit_bounds import coefficient_bounds
-from ridgecheck.verdict.fits import coefficients, expected
+from ridgecheck.verdict.fits import coefficients, expected, has_clear_null_space
 from ridgecheck.verdict.grades import Rounding, ladder
 from ridgecheck.verdict.truth import (
     Truth,
@@ -47,6 +47,8 @@ def budget(problem: Problem, convention: Convention, rounding: Rounding) -> Expe
         moment = design.raw_norm * truth.raw_response
         squares = [moment * moment, gamma * truth.primal_inverse, gamma / truth.gram_size]
         require_in_range(rounding, *squares, truth.gram_size * truth.gram_size * truth.gram_size)
+    if lam == 0:
+        has_clear_null_space(problem, truth)
     coef, multiplier = _bounds(problem, truth)
 
     def judge(values: Sequence[Array]) -> list[Comparison]:
@@ -58,7 +60,7 @@ def budget(problem: Problem, convention: Convention, rounding: Rounding) -> Expe
             slopes = _any_least_squares(slopes, truth, gamma)
         return [slopes, multiplier.compare(own)]
 
-    return expected([truth], coef, multiplier, required=2, judge=judge)
+    return expected([truth], coef, multiplier, required=2, judge=judge, decides_rank=lam == 0)
 
 
 def _bounds(problem: Problem, truth: Truth) -> tuple[Quantity, Quantity]:

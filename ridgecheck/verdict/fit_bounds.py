@@ -85,12 +85,23 @@ def _raw_primal(truth: Truth) -> float:
 
 
 def _raw_dual(truth: Truth) -> float:
-    unit, gram = truth.rounding.gram, truth.textbook_gram_size
-    multipliers = truth.multiplier_norm + truth.dual_inverse * truth.raw_response
+    """Uncentred inner products, an explicit inverse, and b = X'alpha with X left uncentred.
+
+    The last is exact since alpha sums to zero, but the error in that sum, which only lam damps,
+    is multiplied by the column means.
+    """
+    design, unit, gram = truth.design, truth.rounding.gram, truth.textbook_gram_size
+    means = norm(design.column_means) * sqrt(design.total_weight) * design.scale_spread
     return provided(
         unit * gram * truth.dual_inverse < 0.5,
-        unit * (truth.gain * gram + truth.textbook_norm) * multipliers,
+        unit * (truth.gain * gram + truth.textbook_norm) * _inverted_multipliers(truth)
+        + unit * means * (gram * truth.multiplier_norm + truth.data_size) / truth.lam,
     )
+
+
+def _inverted_multipliers(truth: Truth) -> float:
+    """The size of alpha, and of the terms that cancel in it when an inverse is applied."""
+    return truth.multiplier_norm + truth.dual_inverse * truth.raw_response
 
 
 def _column_of_ones(truth: Truth) -> float:
@@ -143,6 +154,8 @@ def _level_bounds(truth: Truth) -> Array:
     stable = truth.rounding.orthogonal * truth.data_size / root
     theta = hypot(truth.coef_norm, truth.intercept)
     textbook = stable + _ones_perturbation(truth) * (theta + truth.stacked_residual / root) / root
+    # In the dual, the intercept is the mean of y - K alpha.
+    textbook += truth.rounding.gram * truth.textbook_gram_size * _inverted_multipliers(truth) / root
     stopping = truth.rounding.stopping * truth.data_size / root
     if stopping:  # the intercept may be iterated on too, and then converges with the slopes
         stopping *= 1 + truth.primal_inverse * truth.textbook_gram_size

@@ -55,7 +55,7 @@ def coefficients(problem: Problem, solved: Sequence[Truth]) -> tuple[Quantity, Q
     )
 
 
-def _has_clear_null_space(problem: Problem, truth: Truth) -> bool:
+def has_clear_null_space(problem: Problem, truth: Truth) -> bool:
     """Whether a fit at lam = 0 must discard singular values, which are plainly zero.
 
     There is no verdict if their rounding noise could reach a cutoff of one machine epsilon.
@@ -73,7 +73,7 @@ def _has_clear_null_space(problem: Problem, truth: Truth) -> bool:
 
 def fit(problem: Problem, convention: Convention, rounding: Rounding) -> Expected:
     solved = truths(problem, convention, rounding, problem.lam)
-    null_space = _has_clear_null_space(problem, solved[0])
+    null_space = has_clear_null_space(problem, solved[0])
     return expected(solved, *coefficients(problem, solved), decides_rank=null_space)
 
 
@@ -95,7 +95,7 @@ def predictions(problem: Problem, solved: Sequence[Truth], raw_rows: Array) -> Q
 
 def predict(problem: Problem, convention: Convention, rounding: Rounding) -> Expected:
     solved = truths(problem, convention, rounding, problem.lam)
-    null_space = _has_clear_null_space(problem, solved[0])
+    null_space = has_clear_null_space(problem, solved[0])
     return expected(solved, predictions(problem, solved, problem.X_new), decides_rank=null_space)
 
 

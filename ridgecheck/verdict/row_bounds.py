@@ -26,12 +26,15 @@ def _spectral_rows(truth: Truth) -> tuple[Array, Array, Array]:
     Z, n = design.projected, len(truth.y)
     level = design.root_weights / sqrt(design.total_weight) * design.free_intercept
     full = n <= max(FULL_BASIS_ROWS, Z.shape[1] + 1)
-    if full and design.free_intercept:
-        complement = np.linalg.qr(level[:, None], mode="complete")[0][:, 1:]
-        left, values, _ = np.linalg.svd(complement.T @ Z, full_matrices=n - 1 > Z.shape[1])
-        left = complement @ left
-    else:
-        left, values, _ = np.linalg.svd(Z, full_matrices=full and n > Z.shape[1])
+    if design.free_intercept:
+        # Reflect the constant direction onto the first row and drop it, so that no singular
+        # vector of a rank-deficient design can overlap it.
+        mirror = level + np.eye(1, n)[0]
+        mirror /= sqrt(mirror[0])
+        Z = (Z - np.outer(mirror, mirror @ Z))[1:]
+    left, values, _ = np.linalg.svd(Z, full_matrices=full and len(Z) > Z.shape[1])
+    if design.free_intercept:
+        left = np.pad(left, [(1, 0), (0, 0)]) - np.outer(mirror, mirror[1:] @ left)
     values = np.concatenate([values, np.zeros(left.shape[1] - len(values))])
     shrinkage, squares = lam / (values * values + lam), left * left
     outside = 0.0

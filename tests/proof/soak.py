@@ -9,6 +9,7 @@ from functools import partial
 
 from ridgecheck import check
 from ridgecheck.runner import plan, sweep
+from ridgecheck.verdict.grades import Grade
 from tests.zoo.correct_fits import FITS
 from tests.zoo.correct_operations import OPERATIONS
 
@@ -32,7 +33,8 @@ def soak(name, scale, first_seed):
         for row in rows.values()
     }
     alarm = "" if report.passed else f"{name}, seed {seed}: {report}"
-    surprise = "" if report.grade == expected else f"{name} is {report.grade}, not {expected}"
+    lower = report.worst > Grade[expected.upper()]
+    surprise = f"{name} is {report.grade}, not {expected}" if lower else ""
     return report.cases, tallies, alarm, surprise
 
 

@@ -190,6 +190,41 @@ def centred_kernel(X, y, lam, w):
     return coef, w @ (y - X @ coef) / w.sum()
 
 
+def raw_rows_times_alpha(X, y, lam, w):
+    """The dual weights sum to zero, so the rows need no centring in the last product."""
+    Z, t, mx, my = centre(X, y, w)
+    coef = X.T @ rows_times(np.sqrt(w), np.linalg.solve(Z @ Z.T + lam * eye(len(Z), Z), t))
+    return coef, my - mx @ coef
+
+
+def bordered_system(X, lam, w):
+    system = np.pad(rows_times(w, X @ X.T) + lam * eye(len(X), X), (0, 1))
+    system[:-1, -1], system[-1, :-1] = w, 1
+    return system
+
+
+def bordered_dual(X, y, lam, w):
+    """The intercept as the multiplier of the constraint that the dual weights sum to zero."""
+    right_side = np.concatenate([rows_times(w, y), 0 * y[:1]])
+    solution = np.linalg.solve(bordered_system(X, lam, w), right_side)
+    return X.T @ solution[:-1], solution[-1]
+
+
+def response_left_uncentred(X, y, lam, w):
+    Z, _, mx, my = centre(X, y, w)
+    coef = smaller_gram(Z, rows_times(np.sqrt(w), y), lam)
+    return coef, my - mx @ coef
+
+
+def recursive(Z, t, lam):
+    """One Sherman-Morrison update for each row."""
+    inverse = eye(Z.shape[1], Z) / lam
+    for row in Z:
+        image = inverse @ row
+        inverse -= np.outer(image / (1 + row @ image), image)
+    return inverse @ (Z.T @ t)
+
+
 def diagonal_penalty(X, y, lam, sample_weight=None):
     """A penalty per feature in raw coordinates, through least squares on the stacked system."""
     Z, t, mx, my = centre(*floats(X, y, sample_weight))
@@ -302,6 +337,10 @@ FITS = {
     "ones_last_pinv": (_all(generalised(ones_last_pinv)), "textbook"),
     "sufficient_statistics": (_all(generalised(sufficient_statistics)), "textbook"),
     "centred_kernel": (_all(generalised(centred_kernel)), "textbook"),
+    "raw_rows_times_alpha": (_all(generalised(raw_rows_times_alpha)), "textbook"),
+    "bordered_dual": (_all(generalised(bordered_dual)), "textbook"),
+    "response_left_uncentred": (_all(generalised(response_left_uncentred)), "textbook"),
+    "recursive": (_all(centred(recursive)), "textbook"),
     "diagonal_penalty": (_all(diagonal_penalty, supports={"per_feature_lam"}), "direct"),
     "minimum_norm_lstsq": (_all(centred(minimum_norm_lstsq), supports=_MINIMUM_NORM), "direct"),
     "minimum_norm_pinv": (_all(centred(minimum_norm_pinv), supports=_MINIMUM_NORM), "stable"),

@@ -38,6 +38,12 @@ def predict_by_inverse(X, y, lam, X_new, w):
     return with_ones(dense(X_new, X)) @ np.linalg.inv(system) @ A.T @ rows_times(w, y)
 
 
+def predict_by_centred_kernel(X, y, lam, X_new, w):
+    shares, K, cross = w / w.sum(), X @ X.T, dense(X_new, X) @ X.T
+    cross = cross - shares @ K
+    return (cross - (cross @ shares)[:, None]) @ kernel_centred(K, y, lam, w) + shares @ y
+
+
 def dual_by_solve(X, y, lam, w):
     Z, t, _, _ = centre(X, y, w)
     return rows_times(np.sqrt(w), sl.solve(Z @ Z.T + lam * eye(len(Z), Z), t, assume_a="pos"))
@@ -124,6 +130,26 @@ def loo_by_dual_inverse(X, y, lam):
     return rows_times(1 / np.diag(inverse), inverse @ y)
 
 
+def loo_by_bordered_inverse(X, y, lam):
+    inverse = np.linalg.inv(fits.bordered_system(X, lam, np.ones(len(X))))[:-1, :-1]
+    return inverse @ y / np.diag(inverse)
+
+
+def loo_by_stacked_qr(X, y, lam):
+    A = np.delete(fits.stacked(with_ones(X), y, lam)[0], len(X), axis=0)
+    Q = np.linalg.qr(A)[0][: len(X)]
+    return (y - Q @ (Q.T @ y)) / (1 - np.sum(Q * Q, axis=1))
+
+
+def loo_by_downdated_inverse(X, y, lam):
+    inverse, residuals = np.linalg.pinv(X.T @ X + lam * np.eye(X.shape[1])), []
+    for row, response in zip(X, y, strict=True):
+        image = inverse @ row
+        without = inverse + np.outer(image, image) / (1 - row @ image)
+        residuals.append(response - row @ without @ (X.T @ y - row * response))
+    return residuals
+
+
 def held_out(X, y, lam, w, fold, fit=fits.centred(fits.smaller_gram)):  # noqa: B008
     training = np.setdiff1d(np.arange(len(y)), fold)
     coef, intercept = fit(X[training], y[training], lam, w[training])
@@ -155,6 +181,14 @@ def gcv_by_spectrum(X, y, lam, w):
     along, n = U.T @ t, len(y)
     rss = np.sum(t * t) - np.sum(along**2) + np.sum(rows_times(lam / (s * s + lam), along) ** 2)
     return n * rss / (n - 1 - np.sum(s * s / (s * s + lam))) ** 2
+
+
+def gcv_by_eigh(X, y, lam, w):
+    Z, t, _, _ = centre(X, y, w)
+    values, vectors = np.linalg.eigh(Z.T @ Z)
+    along = (vectors.T @ (Z.T @ t)) ** 2
+    rss = np.sum(t * t) - np.sum((values + 2 * lam) / (values + lam) / (values + lam) @ along)
+    return len(y) * rss / (len(y) - 1 - np.sum(values / (values + lam))) ** 2
 
 
 def df_by_singular_values(X, y, lam, w):
@@ -251,6 +285,22 @@ def budget_by_bisection(X, y, gamma, w):
     return coef, lam
 
 
+def budget_by_newton(X, y, gamma):
+    """Without an intercept, from the eigenvalues of X'X, with a pseudoinverse if it is slack."""
+    shortest = np.linalg.pinv(X) @ y
+    if gamma == 0 or shortest @ shortest <= gamma:
+        return shortest * (gamma > 0), 0.0
+    values, vectors = np.linalg.eigh(X.T @ X)
+    values, along = np.maximum(values, 0), vectors.T @ (X.T @ y)
+    lam = 1e-16 * values[-1]
+    for _ in range(100):
+        coef = along / (values + lam)
+        size = np.linalg.norm(coef)
+        step = (size / gamma**0.5 - 1) / np.sum((coef / size) ** 2 / (values + lam))
+        lam = max(lam + step, lam / 2)
+    return vectors @ (along / (values + lam)), lam
+
+
 SUPPORTS = frozenset({"sample_weight", "multi_target", "sparse", "float32", "integer"})
 
 
@@ -260,16 +310,18 @@ def alone(operation, raw, **fields):
 
 
 _DOUBLE = SUPPORTS - {"float32"}
+# Each with the worst grade that its method can earn.
 OPERATIONS = {
     "predict_by_svd": (alone("predict", predict_by_svd), "stable"),
     "predict_by_inner_products": (alone("predict", predict_by_inner_products), "textbook"),
     "predict_by_inverse": (alone("predict", predict_by_inverse), "textbook"),
+    "predict_by_centred_kernel": (alone("predict", predict_by_centred_kernel), "textbook"),
     "dual_by_solve": (alone("dual", dual_by_solve), "direct"),
     "dual_by_inverse": (alone("dual", dual_by_inverse), "textbook"),
     "dual_by_residuals": (alone("dual", dual_by_residuals), "textbook"),
-    "kernel_by_eigh": (alone("kernel", kernel_by_eigh, intercept="none"), "stable"),
-    "kernel_by_inverse": (alone("kernel", kernel_by_inverse, intercept="none"), "stable"),
-    "kernel_centred": (alone("kernel", kernel_centred), "stable"),
+    "kernel_by_eigh": (alone("kernel", kernel_by_eigh, intercept="none"), "direct"),
+    "kernel_by_inverse": (alone("kernel", kernel_by_inverse, intercept="none"), "textbook"),
+    "kernel_centred": (alone("kernel", kernel_centred), "textbook"),
     "tikhonov_by_lstsq": (alone("tikhonov", tikhonov_by_lstsq), "direct"),
     "tikhonov_by_inverse": (alone("tikhonov", tikhonov_by_inverse, intercept="none"), "textbook"),
     "path_by_eigh": (alone("path", path_by_eigh), "textbook"),
@@ -281,6 +333,12 @@ OPERATIONS = {
         Candidate(loo=loo_by_dual_inverse),
         "textbook",
     ),
+    "loo_by_bordered_inverse": (
+        Candidate(loo=loo_by_bordered_inverse, intercept="free"),
+        "textbook",
+    ),
+    "loo_by_stacked_qr": (Candidate(loo=loo_by_stacked_qr, intercept="free"), "textbook"),
+    "loo_by_downdated_inverse": (Candidate(loo=loo_by_downdated_inverse), "textbook"),
     "loo_by_refits": (
         alone("loo", loo_by_refits, supports=SUPPORTS | {"per_target_lam", "per_feature_lam"}),
         "direct",
@@ -298,6 +356,7 @@ OPERATIONS = {
     "gcv_by_inverse": (alone("gcv", gcv_by(hat_by_inverse)), "textbook"),
     "gcv_by_kernel": (alone("gcv", gcv_by(hat_by_kernel)), "textbook"),
     "gcv_by_spectrum": (alone("gcv", gcv_by_spectrum), "textbook"),
+    "gcv_by_eigh": (alone("gcv", gcv_by_eigh, supports=_DOUBLE), "textbook"),
     "df_by_singular_values": (alone("df", df_by_singular_values), "stable"),
     "df_by_inverse": (alone("df", df_by_inverse), "textbook"),
     "df_by_hat": (alone("df", df_by(hat_by_inverse)), "textbook"),
@@ -307,6 +366,7 @@ OPERATIONS = {
     "cv_by_refits": (alone("cv", cv_by_refits), "direct"),
     "cv_by_downdating": (alone("cv", cv_by_downdating), "textbook"),
     "cv_by_hat_blocks": (alone("cv", cv_by_hat_blocks), "textbook"),
+    "budget_by_newton": (Candidate(budget=budget_by_newton), "textbook"),
     "budget_by_brent": (alone("budget", budget_by_brent, supports=_DOUBLE), "textbook"),
     "budget_by_bisection": (alone("budget", budget_by_bisection, supports=_DOUBLE), "textbook"),
 }

@@ -102,6 +102,11 @@ def rank_capped_at_300(Z, t, lam):
 
 
 @core_fault
+def tail_dropped_when_large(Z, t, lam):
+    return truncated(Z, t, lam, lambda s: (s > 1e-4 * s[0]) | (len(s) < 400))
+
+
+@core_fault
 def last_partial_block_dropped(Z, t, lam):
     whole = len(Z) // 512 * 512 or len(Z)
     return smaller_gram(Z[:whole], t[:whole], lam)

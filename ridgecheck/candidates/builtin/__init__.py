@@ -53,7 +53,7 @@ BUILT_IN = {
     "himalaya.ridge": BuiltIn(_HIMALAYA, "Ridge"),
     "himalaya.kernel_ridge": BuiltIn(_HIMALAYA, "KernelRidge, linear, with an intercept"),
     "glum.ridge": BuiltIn(_GLUM, "GeneralizedLinearRegressor, normal family, l1_ratio=0"),
-    "fastridge.loo": BuiltIn(_FASTRIDGE, "RidgeLOOCV: its choice of penalty"),
+    "fastridge.loo": BuiltIn(_FASTRIDGE, "RidgeLOOCV: its fit and its choice of penalty"),
     "r.glmnet": BuiltIn(_R, "glmnet(alpha=0) with a tight threshold"),
     "r.lm_ridge": BuiltIn(_R, "MASS::lm.ridge"),
 }

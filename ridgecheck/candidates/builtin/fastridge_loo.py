@@ -1,16 +1,25 @@
-"""fastridge's choice of penalty by leave-one-out error."""
+"""fastridge's RidgeLOOCV."""
 
+from functools import partial
 from typing import Any
 
 from ridgecheck.arrays import Array
 from ridgecheck.candidates.candidate import Candidate
+from ridgecheck.candidates.estimators import has_two_rows
 
 
-def choose(X: Array, y: Array, lams: Array) -> Any:
+def ridge_loocv(X: Array, y: Array, lams: Any, *, chooses: bool) -> Any:
+    import numpy as np
     from fastridge import RidgeLOOCV
 
-    return RidgeLOOCV(alphas=lams, normalize=False).fit(X, y).alpha_
+    model = RidgeLOOCV(alphas=np.atleast_1d(lams), normalize=False).fit(X, y)
+    return model.alpha_ if chooses else (model.coef_, model.intercept_)
 
 
 def candidate(name: str) -> Candidate:
-    return Candidate(select=choose, intercept="free")
+    return Candidate(
+        fit=partial(ridge_loocv, chooses=False),
+        select=partial(ridge_loocv, chooses=True),
+        accuracy="direct",
+        accepts=has_two_rows,
+    )
