@@ -78,7 +78,7 @@ class Convention:
 
     def __str__(self) -> str:
         intercept = {"none": "no", "free": "a free", "penalized": "a penalised"}[self.intercept]
-        named = {"sum": "lam", "mean": "sum(w) * lam", "squared": "lam^2"}
+        named = {"sum": "lam", "mean": "lam * w.sum()", "squared": "lam^2"}
         penalty = named.get(str(self.penalty), getattr(self.penalty, "formula", "penalty(lam)"))
         columns = f", columns standardised ({self.standardize})" if self.standardize else ""
         return f"RSS + {penalty} * |b|^2, with {intercept} intercept{columns}"

@@ -7,6 +7,9 @@ from typing import Any
 
 from ridgecheck.errors import UsageError
 
+# Of saved cases and baselines. A later one must come with a migration from this one.
+FORMAT_VERSION = 1
+
 
 def write_atomically(path: Path, text: str) -> None:
     """Replace a file in one step, so that an interruption leaves the old content."""
@@ -26,19 +29,21 @@ def write_atomically(path: Path, text: str) -> None:
         raise UsageError(f"Cannot write {path}: {error.strerror}. Choose another path.") from None
 
 
-def read_versioned(path: Path, kind: str, version: int) -> dict[str, Any]:
+def read_versioned(path: Path, *kinds: str) -> dict[str, Any]:
     """Read a JSON file that ridgecheck wrote, refusing other kinds and later versions."""
+    kind = " or ".join(kinds)
     try:
         document = json.loads(path.read_bytes())
     except OSError as error:
         raise UsageError(f"Cannot read the {kind} {path}: {error.strerror}.") from None
     except ValueError as error:
         raise UsageError(f"{path} is not a ridgecheck {kind}: it is not JSON ({error}).") from None
-    if not isinstance(document, dict) or document.get("format") != f"ridgecheck {kind}":
+    formats = [f"ridgecheck {each}" for each in kinds]
+    if not isinstance(document, dict) or document.get("format") not in formats:
         raise UsageError(f"{path} is not a ridgecheck {kind}. Give a file that ridgecheck wrote.")
-    if document.get("version") != version:
+    if document.get("version") != FORMAT_VERSION:
         raise UsageError(
             f"{path} has format version {document.get('version')}, and this ridgecheck reads "
-            f"version {version}. Upgrade ridgecheck."
+            f"version {FORMAT_VERSION}. Upgrade ridgecheck."
         )
     return document

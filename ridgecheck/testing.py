@@ -57,7 +57,7 @@ def check_parameters(
     """A `pytest.param(candidate, check)` for each candidate, check and seed."""
     only = options.pop("only", ())
     seeds = seeds or [options.get("seed", 0)]
-    parameters = []
+    parameters: list[Any] = []
     for candidate in candidates:
         with closing(
             open_solver(Target(candidate, operation=options.get("operation", "fit")))

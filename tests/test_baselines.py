@@ -45,6 +45,13 @@ def test_a_known_failure_passes_with_its_reason_and_case(run):
     assert [path.name for path in run.file.parent.iterdir()] == ["baseline.json"]
 
 
+def test_the_cases_in_a_baseline_replay(folder):
+    target = folder.solver("lam *= 1 + (len(y) == 2)")
+    assert folder.check(target, "--baseline", "known.json", "--update-baseline")[0] == 0
+    assert folder.run("replay", "known.json", target).returncode == 1
+    assert folder.run("replay", "known.json", folder.solver()).returncode == 0
+
+
 @pytest.mark.parametrize("seed", range(1, 6))
 def test_a_known_failure_stays_known_on_other_seeds(run, seed):
     run(ONE_COLUMN, update_baseline=True)

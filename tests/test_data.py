@@ -59,6 +59,13 @@ def test_a_table_that_cannot_be_read_whole_names_the_cause(tmp_path, text, cause
         read(tmp_path, text)
 
 
+def test_other_cells_settle_what_a_comma_means(tmp_path):
+    assert read(tmp_path, "a;y\n1,250;0,5\n") == ([[1.25]], [0.5])
+    for unclear in ("a;y\n1,250;3\n", "a;y\n1.250;0,5\n"):
+        with pytest.raises(UsageError, match="decimals or thousands"):
+            read(tmp_path, unclear)
+
+
 def test_columns_are_left_out_only_when_asked(tmp_path):
     text = ",name,a,y\n0,x,1,2\n"
     assert read(tmp_path, text, ignore=["1", "Name"]) == ([[1]], [2])

@@ -83,8 +83,8 @@ def test_an_r_list_declares_operations_and_a_convention(folder):
           fit = fit,
           path = function(X, y, lams) {
             fits <- lapply(lams, function(lam) fit(X, y, lam))
-            if (is.matrix(y)) aperm(array(unlist(fits), c(ncol(X), ncol(y), length(lams))), c(3, 1, 2))
-            else t(do.call(cbind, fits))
+            if (!is.matrix(y)) return(t(do.call(cbind, fits)))
+            aperm(array(unlist(fits), c(ncol(X), ncol(y), length(lams))), c(3, 1, 2))
           },
           cv = function(X, y, lam, folds) sapply(folds, function(rows) {
             y <- as.matrix(y)

@@ -19,7 +19,7 @@ from ridgecheck.errors import UsageError
 from ridgecheck.lifetime import kill_descendants
 from ridgecheck.problems.problem import Problem
 
-# Default limits in seconds. A process's first call may compile or import, so it gets longer.
+# Default limits, far above what a correct solver takes, even one that compiles on first use.
 SMALL_CALL_SECONDS = 10.0
 LARGE_CALL_SECONDS = 120.0
 HUGE_CALL_SECONDS = 1800.0

@@ -4,12 +4,11 @@ from typing import Any
 
 import numpy as np
 
+from ridgecheck.candidates.solver import FATAL
 from ridgecheck.checks.attempt import Attempt, attempt
-from ridgecheck.checks.model import Outcome, Trial, Violation, all_of, check, equal
+from ridgecheck.checks.model import NO_ANSWER, Outcome, Trial, Violation, all_of, check, equal
 from ridgecheck.errors import NoVerdict
 from ridgecheck.problems.problem import DENSE_LAYOUTS, OPERATIONS, Problem
-
-NO_ANSWER = "the candidate gave no answer"
 
 
 @check(OPERATIONS, of_every_call=True)
@@ -99,12 +98,15 @@ def no_state(trial: Trial) -> Outcome:
     if not alone.is_right or not alone.comparisons:
         raise NoVerdict("the candidate is wrong on this problem by itself")
     for step, name in enumerate(["everything", *trial.problem.inputs()], start=1):
-        # Exact rescaling gives data that no cache has seen, with the same rounding errors.
+        # Data that no cache has seen, but no harder than the problem that it just got right.
         fresh = trial.problem.but(y=trial.problem.y * 2.0**-step)
         if name != "X":
             fresh = fresh.but(X=fresh.X * (1 + 2.0**-50 * step))
         earlier = _differing(fresh, name)
         second = attempt(trial.solver, fresh, after=earlier)
+        if second.reply.failure and second.reply.failure.kind in FATAL:
+            trial.attempts.append(second)  # so that the run ends, as for any other call
+            raise NoVerdict(NO_ANSWER)
         if second.reply.changed_earlier_result:
             message = "the second call overwrote the array that the first call returned"
             return Violation("state", message, calls=(earlier, fresh))

@@ -16,6 +16,8 @@ from ridgecheck.verdict.canonical import OUT_OF_RANGE, Canonical, canonical_form
 from ridgecheck.verdict.comparison import INFORMATIVE_SHARE
 from ridgecheck.verdict.grades import Grade
 
+NO_ANSWER = "the candidate gave no answer"
+
 
 class Violation(NamedTuple):
     kind: str  # violations of one kind may share a cause
@@ -71,7 +73,7 @@ class Trial:
         """The candidate's answer to a problem, by default this one, with any changes."""
         made = self.attempt((problem or self.problem).but(**changes))
         if not made.comparisons or not all(np.isfinite(c.got).all() for c in made.comparisons):
-            raise NoVerdict("the candidate gave no answer")
+            raise NoVerdict(NO_ANSWER)
         errors = []
         for comparison in made.comparisons:
             # The stable bound covers the rounding in whatever the identity does with the data.

@@ -37,7 +37,7 @@ def row_order(trial: Trial) -> Outcome:
 
 @check("gcv", RAW_COLUMNS, LINEAR_PENALTY)
 def gcv_rotation_invariance(trial: Trial) -> Outcome:
-    """GCV is unchanged when the rows are rotated, about the ones vector if there is an intercept."""
+    """Rotating the rows, about the ones vector if there is an intercept, leaves GCV unchanged."""
     problem = trial.problem.but(sample_weight=None)
     n, fixed = len(problem.y), int(trial.convention.intercept != "none")
     basis = np.linalg.qr(np.ones((n, 1)), mode="complete")[0]

@@ -63,7 +63,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    # Small matrices gain nothing from threads, and starting them costs time. Set before NumPy loads.
+    # Before NumPy loads: small matrices gain nothing from threads, and starting them costs time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from ridgecheck.api import check
     from ridgecheck.cli.terminal import TerminalProgress, show

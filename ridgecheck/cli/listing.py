@@ -23,7 +23,6 @@ def run(arguments: argparse.Namespace) -> int:
         return 0
     operations = ", ".join(dict.fromkeys(check.operation for check in checks))
     print(f"Checks (* is any operation: {operations})\n{table(list(laws.items()))}\n")
-    print(
-        f"Built-in candidates\n{table([(name, each.description) for name, each in BUILT_IN.items()])}"
-    )
+    built_in = [(name, each.description) for name, each in BUILT_IN.items()]
+    print(f"Built-in candidates\n{table(built_in)}")
     return 0

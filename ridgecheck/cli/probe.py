@@ -30,9 +30,7 @@ def run(arguments: argparse.Namespace) -> int:
         name, operations = solver.declaration.name, list(solver.declaration.supports)
     if found is None:
         show(
-            plain(
-                f"{name} solves no ridge objective that is known. `ridgecheck check` shows where it is off."
-            ),
+            plain(f"{name} solves no known ridge objective. `ridgecheck check` shows where."),
             sys.stdout,
         )
         return 1

@@ -5,10 +5,11 @@ import sys
 from pathlib import Path
 
 from ridgecheck.cli.targets import add_declaration, add_target, target_of
+from ridgecheck.errors import UsageError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("case", metavar="CASE", type=Path, help="a case that `check` saved")
+    parser.add_argument("case", metavar="CASE", type=Path, help="a saved case, or a baseline")
     add_target(parser)
     add_declaration(parser)
 
@@ -19,12 +20,16 @@ def run(arguments: argparse.Namespace) -> int:
     from ridgecheck.report.text import describe
     from ridgecheck.runner.cases import Case, replay
 
-    case = Case.read(arguments.case)
-    declaration, finding = replay(case, target_of(arguments), arguments.timeout)
-    name = plain(declaration.name)
-    if finding is None:
-        show(f"PASSED  {name}: it passes {case.check} on this case", sys.stdout)
-        return 0
-    finding.case_file = arguments.case
-    show(f"FAILED  {name}\n\n{describe(finding, declaration)}", sys.stdout)
-    return 1
+    target, status = target_of(arguments), 0
+    cases = Case.read(arguments.case)
+    if not cases:
+        raise UsageError(f"{arguments.case} holds no known failure, so there is nothing to replay.")
+    for case in cases:
+        declaration, finding = replay(case, target, arguments.timeout)
+        name = plain(declaration.name)
+        if finding is None:
+            show(f"PASSED  {name}: it passes {case.check} on this case", sys.stdout)
+        else:
+            finding.case_file, status = arguments.case, 1
+            show(f"FAILED  {name}\n\n{describe(finding, declaration)}", sys.stdout)
+    return status

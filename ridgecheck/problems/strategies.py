@@ -10,7 +10,6 @@ from typing import Any
 
 from hypothesis import strategies as st
 
-from ridgecheck.arrays import Array
 from ridgecheck.problems.build import build
 from ridgecheck.problems.problem import Problem
 from ridgecheck.problems.recipes import Recipe, choose_features, choose_recipe, choose_shape
@@ -42,8 +41,3 @@ def problems(
 ) -> st.SearchStrategy[Problem]:
     """Problems with canonical penalties. The options are those of `recipes`."""
     return recipes(operation, **options).map(lambda recipe: build(recipe, centred=centred))
-
-
-def designs(**options: Any) -> st.SearchStrategy[Array]:
-    """Design matrices of every shape, rank and scale."""
-    return problems(**options).map(lambda problem: problem.X)

@@ -64,7 +64,7 @@ def _loading(problem: Problem, case_file: Path | None) -> list[str]:
         "from pathlib import Path",
         "from ridgecheck.candidates.marshalling import lay_out",
         "from ridgecheck.runner.cases import Case",
-        f"{names} = lay_out(Case.read(Path({str(case_file)!r})).problem).values()",
+        f"{names} = lay_out(Case.read(Path({str(case_file)!r}))[0].problem).values()",
     ]
 
 

@@ -54,8 +54,8 @@ def summary_rows(results: Results) -> Rows:
         ("objective", str(results.declaration.convention)),
         (
             "judged",
-            f"{results.cases:,} problems in {results.seconds:.1f} s ({source}, seed {results.seed}), "
-            f"up to {n:,} rows and {p:,} columns",
+            f"{results.cases:,} problems in {results.seconds:.1f} s "
+            f"({source}, seed {results.seed}), up to {n:,} rows and {p:,} columns",
         ),
         ("checks", ", ".join(f"{count} {status}" for status, count in statuses.most_common())),
     ]

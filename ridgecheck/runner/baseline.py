@@ -9,12 +9,10 @@ from typing import Any, Self
 
 from ridgecheck.checks.model import CATALOGUE
 from ridgecheck.errors import UsageError
-from ridgecheck.files import read_versioned, write_atomically
+from ridgecheck.files import FORMAT_VERSION, read_versioned, write_atomically
 from ridgecheck.runner.cases import Case
 from ridgecheck.runner.results import CheckResult, Results
 from ridgecheck.verdict.grades import Grade
-
-VERSION = 1
 
 
 @dataclass(frozen=True)
@@ -29,7 +27,7 @@ class Baseline:
             if may_be_new:
                 return cls(path, {}, {})
             raise UsageError(f"There is no baseline {path}. Make it with --update-baseline.")
-        document = read_versioned(path, "baseline", VERSION)
+        document = read_versioned(path, "baseline")
         try:
             known = {entry["check"]: entry for entry in document["known"]}
             for entry in known.values():
@@ -95,7 +93,7 @@ class Baseline:
         }
         document = {
             "format": "ridgecheck baseline",
-            "version": VERSION,
+            "version": FORMAT_VERSION,
             "candidate": results.declaration.name,
             "grade": results.grade,
             "grades": {name: grade.label for name, grade in grades.items()},

@@ -16,13 +16,11 @@ from ridgecheck.checks import select
 from ridgecheck.checks.attempt import attempt
 from ridgecheck.checks.model import CATALOGUE, Violation
 from ridgecheck.errors import NoVerdict, UsageError
-from ridgecheck.files import read_versioned, write_atomically
+from ridgecheck.files import FORMAT_VERSION, read_versioned, write_atomically
 from ridgecheck.problems import storage
 from ridgecheck.problems.problem import Problem
 from ridgecheck.runner.results import Finding, Results
 from ridgecheck.runner.session import open_solver
-
-VERSION = 1
 
 
 @dataclass(frozen=True)
@@ -43,7 +41,7 @@ class Case:
     def document(self) -> dict[str, Any]:
         return {
             "format": "ridgecheck case",
-            "version": VERSION,
+            "version": FORMAT_VERSION,
             "check": self.check,
             "overrides": dict(self.overrides),
             "problem": storage.encode(self.problem),
@@ -64,8 +62,11 @@ class Case:
         return case
 
     @classmethod
-    def read(cls, path: Path) -> Self:
-        return cls.parse(read_versioned(path, "case", VERSION), path)
+    def read(cls, path: Path) -> list[Self]:
+        """The case in a file, or all those in a baseline."""
+        document = read_versioned(path, "case", "baseline")
+        saved = [case for entry in document.get("known", ()) for case in entry["saved_cases"]]
+        return [cls.parse(case, path) for case in (saved if "known" in document else [document])]
 
     def save(self, folder: Path) -> Path:
         grade = self.overrides.get("accuracy", "")
@@ -102,7 +103,7 @@ def replay(
             raise UsageError(f"The case is for {operation}, which {target.name} does not have.")
         if missing := case.problem.features - {"layout"} - declaration.supports[operation]:
             raise UsageError(
-                f"The case needs {', '.join(sorted(missing))}, which {target.name} does not declare."
+                f"The case needs {', '.join(sorted(missing))}. Declare that with --supports."
             )
         if obstacle := check.obstacle(declaration):
             raise UsageError(f"{check.name} does not apply to {target.name}: it {obstacle}.")

@@ -1,5 +1,6 @@
 """The recipe behind each task: which shapes are visited, and how families are mixed."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -53,7 +54,7 @@ EFFORT = {
     "budget": Effort(900, 10, ((1031, 19), (23, 601), (347, 263))),
 }
 EXTREME_DECADES = 100
-_FAMILIES = (
+_FAMILIES: tuple[tuple[str, Mapping[str, object]], ...] = (
     *[("base", BASES)] * 2,
     ("scaling", SCALINGS),
     ("defect", DEFECTS),

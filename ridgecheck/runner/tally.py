@@ -13,7 +13,7 @@ from ridgecheck.checks.model import Check, Outcome, Violation
 from ridgecheck.errors import NoVerdict
 from ridgecheck.problems.problem import Problem
 from ridgecheck.runner.digits import Point, measure
-from ridgecheck.runner.plan import Task
+from ridgecheck.runner.sweep import Task
 from ridgecheck.verdict.grades import Grade
 
 # Witnesses kept for each cause, in case the first does not reproduce or shrink well.

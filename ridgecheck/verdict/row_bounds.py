@@ -136,7 +136,7 @@ def squared_bounds(root: float | Array, root_bounds: Array) -> Array:
 
 def expansion_bounds(truth: Truth) -> Array:
     """On a sum of squared errors taken as y'y - 2 b'X'y + b'X'X b, which is textbook."""
-    return np.multiply(truth.rounding.gram * truth.data_size * truth.data_size, _BELOW_DIRECT)
+    return np.asarray(truth.rounding.gram * truth.data_size * truth.data_size * _BELOW_DIRECT)
 
 
 def df_bounds(truth: Truth) -> Array:

@@ -146,7 +146,8 @@ def main():
         scores = dict(pool.imap_unordered(partial(accusations, seeds=seeds), [*FAULTS, *correct]))
     plain = [name for name in FAULTS if is_plain(FAULTS[name])]
     print(
-        f"| Judge | Caught on every seed, of {len(plain)} | Caught on some seed | Correct solvers accused, of {len(correct)} |"
+        f"| Judge | Caught on every seed, of {len(plain)} | Caught on some seed "
+        f"| Correct solvers accused, of {len(correct)} |"
     )
     print("|---|---:|---:|---:|")
     for judge in ("ridgecheck", *JUDGES):

@@ -113,7 +113,8 @@ def main():
         convention = report.declaration.convention
         objective = str(convention).replace("|b|^2", "‖b‖²")
         table.append(
-            f"| `{name}` | {release(name)} | {objective} | {report.verdict} | {report.grade or 'none'} |"
+            f"| `{name}` | {release(name)} | {objective} "
+            f"| {report.verdict} | {report.grade or 'none'} |"
         )
         parts = [f"## {name}", f"{BUILT_IN[name].description}."]
         for finding in report.findings:
