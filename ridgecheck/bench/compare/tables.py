@@ -128,4 +128,6 @@ def _against_references(standings: Standings, record: Record, heat: Heat) -> Cel
         return Cell("-" if record.verdict == "ok" else "not ranked", "muted")
     factor, word = (theirs / own, "faster") if own < theirs else (own / theirs, "slower")
     route = best.name.removeprefix("reference.")
+    if round(factor, 1) == 1:
+        return Cell(f"level with {route}")
     return Cell(f"{factor:,.1f}\N{MULTIPLICATION SIGN} {word} than {route}")
