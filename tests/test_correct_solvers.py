@@ -1,8 +1,13 @@
 """No correct solver is accused, and each gets the grade that its method earns."""
 
+import numpy as np
 import pytest
 
 from ridgecheck import check
+from ridgecheck.candidates.loading import Target
+from ridgecheck.candidates.local import LocalSolver
+from ridgecheck.checks.attempt import attempt
+from ridgecheck.problems.problem import Problem
 from ridgecheck.verdict.grades import Grade
 from tests.zoo.correct_fits import FITS
 from tests.zoo.correct_operations import OPERATIONS
@@ -33,3 +38,20 @@ def test_passes_the_default_profile_with_its_large_problems(name):
     assert (report.verdict, report.grade) == ("passed", expected)
     assert report.cases >= 2000
     assert min(report.largest) > 2000
+
+
+def test_the_reference_qr_stays_stable_beyond_lapacks_block_threshold():
+    X, y = np.zeros((2, 129)), np.array([1.0, 0.0])
+    X[0, [5, 17, 80]] = X[1, 20] = -1
+    made = attempt(LocalSolver(Target("reference.augmented_qr")), Problem("fit", X, y, lam=1e-13))
+    assert made.grade == Grade.STABLE
+
+
+def test_leverage_bounds_hold_on_a_long_rank_deficient_design():
+    """Noise singular vectors must not be allowed to overlap the intercept's direction."""
+    X, y = np.zeros((300, 40)), np.sin(np.arange(300.0))
+    X[:, :20] = np.arange(300)[:, None] % 20 == np.arange(20)
+    X[7, 30] = 1
+    made = attempt(LocalSolver(Target("reference.loo_path")), Problem("loo", X, y, lam=1e-9))
+    assert made.is_informative
+    assert made.grade == Grade.STABLE

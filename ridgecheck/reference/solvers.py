@@ -2,7 +2,8 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.linalg import cho_factor, cho_solve, qr_multiply, solve_triangular
+from scipy.linalg import cho_factor, cho_solve, solve_triangular
+from scipy.linalg.lapack import dgeqp3, dormqr
 
 from ridgecheck.arrays import Array
 from ridgecheck.reference.centring import Centred, Fit
@@ -72,15 +73,16 @@ def solve_by_svd(data: Centred, lam: float) -> Array:
 def solve_stacked(data: Centred, penalty_rows: Array) -> Array:
     """Least squares on [Z; penalty_rows] b = [t; 0], which must have full column rank.
 
-    Householder QR is accurate row by row only with the largest rows first and pivoted columns.
+    Householder QR is accurate row by row only with the largest rows first and pivoted columns,
+    and one reflection at a time. The least workspace keeps LAPACK from applying them in blocks.
     """
     stacked = np.vstack([data.design, penalty_rows])
     targets = np.vstack([data.targets, np.zeros((len(penalty_rows), data.targets.shape[1]))])
     largest_first = np.argsort(-np.abs(stacked).max(axis=1), kind="stable")
-    rotated, triangle, pivots = qr_multiply(
-        stacked[largest_first], targets[largest_first].T, pivoting=True
-    )
-    coef: Array = solve_triangular(triangle, rotated.T)[np.argsort(pivots)]
+    p, count = stacked.shape[1], targets.shape[1]
+    factors, pivots, scalars, _, _ = dgeqp3(stacked[largest_first], lwork=3 * p + 1)
+    rotated, _, _ = dormqr("L", "T", factors, scalars, targets[largest_first], lwork=count)
+    coef: Array = solve_triangular(factors[:p], rotated[:p])[np.argsort(pivots)]
     return coef
 
 
