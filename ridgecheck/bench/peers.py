@@ -7,16 +7,21 @@ from pathlib import Path
 
 import mpmath
 import numpy as np
-from fastridge import RidgeLOOCV
 from hypothesis import HealthCheck, configuration, given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
-from sklearn.linear_model import Ridge, RidgeCV
 
 from ridgecheck.arrays import Array
 from ridgecheck.bench.data import Dataset, penalty_grid
 from ridgecheck.bench.timing import Call
 from ridgecheck.bench.workloads import plain_fit
+
+try:
+    from fastridge import RidgeLOOCV
+    from sklearn.linear_model import Ridge, RidgeCV
+except ImportError as error:
+    error.add_note("The ratios need their peers: pip install fastridge scikit-learn")
+    raise
 
 MPMATH_DIGITS = 60
 PLAIN_EXAMPLES = 300
