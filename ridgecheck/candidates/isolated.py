@@ -18,6 +18,7 @@ from ridgecheck.candidates.solver import Declaration, Failure, Reply
 from ridgecheck.errors import UsageError
 from ridgecheck.lifetime import kill_descendants
 from ridgecheck.problems.problem import Problem
+from ridgecheck.threads import thread_environment
 
 # Default limits, far above what a correct solver takes, even one that compiles on first use.
 SMALL_CALL_SECONDS = 10.0
@@ -26,7 +27,6 @@ HUGE_CALL_SECONDS = 1800.0
 LOADING_SECONDS = 30.0
 OUTPUT_SHOWN = 2000
 HOST_NOISE = ("Extension modules:", "ridgecheck/candidates/", "<frozen")
-ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
 class _Lost(Exception):
@@ -89,7 +89,7 @@ class IsolatedSolver:
                 stdout=self._output,
                 stderr=self._output,
                 pass_fds=[theirs.fileno()],
-                env=ONE_THREAD | dict(os.environ),
+                env=thread_environment(1) | dict(os.environ),
                 start_new_session=True,
             )
         try:

@@ -6,9 +6,9 @@ import os
 from functools import partial
 from pathlib import Path
 
-from ridgecheck.bench.settings import thread_environment
 from ridgecheck.cli.targets import add_declaration, target_of
 from ridgecheck.errors import UsageError
+from ridgecheck.threads import thread_environment
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

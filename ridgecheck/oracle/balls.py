@@ -21,6 +21,10 @@ PRECISIONS = (192, 1408, 4096, 16384)
 TIE_BITS = 1000
 
 
+class Unproven(Exception):
+    """The balls are too wide at this precision."""
+
+
 def exact(values: Array) -> Balls:
     """A float vector (as a column) or matrix, held without error."""
     return matrix(len(values), values.size // len(values), values.ravel().tolist())
@@ -39,23 +43,23 @@ def solve(system: Balls, right_side: Balls) -> Balls:
 
 def proven(compute: Callable[[], Sequence[Balls]]) -> list[Array]:
     """Round the matrices that `compute` gives, at the first precision that settles them all."""
+    before = flint.ctx.prec
     for bits in PRECISIONS:
-        with flint.ctx.workprec(bits):
-            try:
-                results = compute()
-            except ZeroDivisionError:
-                continue
-            rounded = [_rounded(result) for result in results]
-        if all(values is not None for values in rounded):
-            return [values for values in rounded if values is not None]
+        flint.ctx.prec = bits
+        try:
+            return [_rounded(result) for result in compute()]
+        except (Unproven, ZeroDivisionError):  # the second is a pivot that may be zero
+            continue
+        finally:
+            flint.ctx.prec = before
     raise ArithmeticError("The problem has no unique solution: its system is singular.")
 
 
-def _rounded(result: Balls) -> Array | None:
+def _rounded(result: Balls) -> Array:
     values = []
     for entry in result.entries():
         value = float(entry.upper())
         if value != float(entry.lower()) and entry.rel_accuracy_bits() < TIE_BITS:
-            return None
+            raise Unproven
         values.append(value + 0.0)  # no negative zeros
     return np.array(values).reshape(result.nrows(), result.ncols())

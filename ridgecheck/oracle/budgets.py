@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ridgecheck.arrays import Array
-from ridgecheck.oracle.balls import Ball, Balls, ball, matrix, proven
+from ridgecheck.oracle.balls import Ball, Balls, Unproven, ball, matrix, proven
 from ridgecheck.oracle.fits import solution
 from ridgecheck.oracle.objective import Objective
 
@@ -47,11 +47,10 @@ def budget(
 
     def compute() -> list[Balls]:
         lam = _multiplier(objective, gamma) if binding and gamma > 0 else ball(0)
-        theta = objective.minimiser(lam)
-        return [theta, objective.residuals(theta), matrix([[lam]])]
+        return [objective.minimiser(lam), matrix([[lam]])]
 
-    theta, residuals, lam = proven(compute)
-    found = solution(objective, theta, residuals)
+    theta, lam = proven(compute)
+    found = solution(objective, theta)
     return Budget(found.coef, found.intercept, np.inf if binding and gamma == 0 else lam.item())
 
 
@@ -82,7 +81,7 @@ def _multiplier(objective: Objective, gamma: float) -> Ball:
             earlier, earlier_value, lam = lam, value, (lam + step).mid()
         low, high = (lam * (1 - width)).mid(), (lam * (1 + width)).mid()
         if not (shortfall(low) < 0 and shortfall(high) > 0):
-            raise ZeroDivisionError("the root is not bracketed at this precision")
+            raise Unproven("the root is not bracketed at this precision")
         return low.union(high)
 
 
@@ -91,7 +90,7 @@ def _last_exponent(shortfall: Callable[[Ball], Ball], guess: int) -> int:
 
     def is_right(exponent: int) -> bool:
         if abs(exponent) > WIDEST_EXPONENT:
-            raise ZeroDivisionError("no sign is proven at this precision")
+            raise Unproven("no sign is proven at this precision")
         return not shortfall(ball(2) ** exponent) < 0
 
     low, high = guess - 8, guess + 8

@@ -13,7 +13,6 @@ from ridgecheck.oracle.objective import Objective
 class Solution(NamedTuple):
     coef: Array
     intercept: Any  # a float, or one per target
-    residuals: Array
 
 
 def fit(
@@ -26,12 +25,7 @@ def fit(
 ) -> Solution:
     """The minimiser of the ridge objective; at lam = 0, the shortest one."""
     objective, lam = Objective.of(X, y, intercept, sample_weight), checked_penalty(lam)
-
-    def compute() -> list[Balls]:
-        theta = objective.minimiser(lam)
-        return [theta, objective.residuals(theta)]
-
-    return solution(objective, *proven(compute))
+    return solution(objective, *proven(lambda: [objective.minimiser(lam)]))
 
 
 def predict(
@@ -93,15 +87,19 @@ def tikhonov(
 ) -> Solution:
     """The minimiser under the penalty |Gamma b|^2; ArithmeticError if it is not unique."""
     objective = Objective.of(X, y, intercept, sample_weight)
-    penalty_rows = np.pad(np.asarray(Gamma, dtype=float), [(0, 0), (0, int(intercept))])
+    penalty = np.asarray(Gamma, dtype=float)
+    return solution(objective, *proven(lambda: [objective.tikhonov_minimiser(penalty)]))
+
+
+def with_residuals(objective: Objective, lam: float, Gamma: Array | None) -> tuple[Solution, Array]:
+    """A fit under lam or Gamma, and its residuals, which rounded coefficients could not give."""
 
     def compute() -> list[Balls]:
-        curvature, slope = objective.curvature_and_slope()
-        penalty = exact(penalty_rows)
-        theta = solve(curvature + penalty.transpose() * penalty, slope)
+        theta = objective.minimiser(lam) if Gamma is None else objective.tikhonov_minimiser(Gamma)
         return [theta, objective.residuals(theta)]
 
-    return solution(objective, *proven(compute))
+    theta, residuals = proven(compute)
+    return solution(objective, theta), like_targets(residuals, objective.y)
 
 
 def checked_penalty(lam: float) -> float:
@@ -115,7 +113,8 @@ def like_targets(values: Array, y: Array) -> Array:
     return values if y.ndim == 2 else values[:, 0]
 
 
-def solution(objective: Objective, theta: Array, residuals: Array) -> Solution:
-    theta, p = like_targets(theta, objective.y), objective.X.shape[1]
-    intercept = theta[p] if objective.intercept else np.zeros_like(theta[0])[()]
-    return Solution(theta[:p], intercept, like_targets(residuals, objective.y))
+def solution(objective: Objective, theta: Array) -> Solution:
+    theta = like_targets(theta, objective.y)
+    if objective.intercept:
+        return Solution(theta[:-1], theta[-1])
+    return Solution(theta, 0.0 if theta.ndim == 1 else np.zeros(theta.shape[1]))

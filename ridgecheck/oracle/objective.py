@@ -1,6 +1,5 @@
 """The weighted least-squares objective and its stationary point, in ball arithmetic."""
 
-from dataclasses import dataclass
 from typing import Any, Self
 
 import flint
@@ -11,14 +10,13 @@ from ridgecheck.arrays import Array
 from ridgecheck.oracle.balls import Ball, Balls, exact, matrix, scale_rows, solve
 
 
-@dataclass(frozen=True)
 class Objective:
     """sum_i w_i (y_i - row_i @ theta)^2, where theta is the slopes, then any free intercept."""
 
-    X: Array
-    y: Array
-    weights: Array | None
-    intercept: bool
+    def __init__(self, X: Array, y: Array, weights: Array | None, intercept: bool) -> None:
+        self.X, self.y, self.weights, self.intercept = X, y, weights, intercept
+        # Floats become balls of no width, so these serve at every precision.
+        self.rows, self.targets = exact(self.design(X)), exact(y)
 
     @classmethod
     def of(cls, X: ArrayLike, y: ArrayLike, intercept: bool, weights: ArrayLike | None) -> Self:
@@ -47,18 +45,19 @@ class Objective:
 
     def curvature_and_slope(self) -> tuple[Balls, Balls]:
         """Half the Hessian, and half the downhill gradient at theta = 0."""
-        design = self.design(self.X)
-        transposed = self.weighted(design).transpose()
-        return transposed * exact(design), transposed * exact(self.y)
+        weighted = self.rows if self.weights is None else self.weighted(self.design(self.X))
+        transposed = weighted.transpose()
+        return transposed * self.rows, transposed * self.targets
 
     def penalized(self, curvature: Balls, lam: float | Ball) -> Balls:
-        curvature = matrix(curvature)
-        for column in range(self.X.shape[1]):
-            curvature[column, column] += lam
-        return curvature
+        size = curvature.nrows()
+        penalty = matrix(size, size, lam)
+        if self.intercept:
+            penalty[size - 1, size - 1] = 0
+        return curvature + penalty
 
     def residuals(self, theta: Balls) -> Balls:
-        return exact(self.y) - exact(self.design(self.X)) * theta
+        return self.targets - self.rows * theta
 
     def minimiser(self, lam: float | Ball) -> Balls:
         """The theta at which the gradient of the objective plus lam |slopes|^2 vanishes."""
@@ -69,13 +68,20 @@ class Objective:
         curvature, slope = self.curvature_and_slope()
         return solve(self.penalized(curvature, lam), slope)
 
+    def tikhonov_minimiser(self, Gamma: Array) -> Balls:
+        """The same under the penalty |Gamma slopes|^2."""
+        curvature, slope = self.curvature_and_slope()
+        penalty = exact(np.pad(Gamma, [(0, 0), (0, int(self.intercept))]))
+        return solve(curvature + penalty.transpose() * penalty, slope)
+
     def _minimiser_from_multipliers(self, lam: float | Ball) -> Balls:
         """The same conditions with the slopes eliminated, which leaves n unknowns, not p."""
         n, targets = len(self.X), self.y.size // len(self.X)
-        directions = self.weighted(self.X).transpose()
-        system = exact(self.X) * directions + matrix(n, n, lam)
+        rows = exact(self.X) if self.intercept else self.rows
+        directions = (rows if self.weights is None else self.weighted(self.X)).transpose()
+        system = rows * directions + matrix(n, n, lam)
         if not self.intercept:
-            return directions * solve(system, exact(self.y))
+            return directions * solve(system, self.targets)
         weights = [1.0] * n if self.weights is None else self.weights.tolist()
         bordered = matrix([[*row, 1] for row in system.tolist()] + [[*weights, 0]])
         right_side = np.vstack([self.y.reshape(n, targets), np.zeros(targets)])

@@ -89,7 +89,7 @@ def _hat_trace(objective: Objective, lam: float) -> Ball:
     n, p = objective.X.shape
     if n < p:
         units = Objective(objective.X, np.eye(n), objective.weights, objective.intercept)
-        return (exact(objective.design(objective.X)) * units.minimiser(lam)).trace()
+        return (objective.rows * units.minimiser(lam)).trace()
     curvature, _ = objective.curvature_and_slope()
     return solve(objective.penalized(curvature, lam), curvature).trace()
 

@@ -18,7 +18,8 @@ from ridgecheck.verdict.fit_bounds import (
     prediction_bounds,
 )
 from ridgecheck.verdict.grades import Rounding
-from ridgecheck.verdict.truth import UNCLEAR_RANK, Truth, solve
+from ridgecheck.verdict.sensitivity import UNCLEAR_RANK
+from ridgecheck.verdict.truth import Truth, solve
 
 
 def truths(problem: Problem, convention: Convention, rounding: Rounding, lam: Any) -> list[Truth]:

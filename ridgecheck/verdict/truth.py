@@ -1,17 +1,17 @@
 """The right answer to a canonical problem, and the magnitudes that its bounds are made of."""
 
 from dataclasses import dataclass
-from math import hypot, inf, sqrt
+from math import hypot, sqrt
 
 import numpy as np
 
-from ridgecheck import oracle
 from ridgecheck.arrays import Array, norm
 from ridgecheck.errors import NoVerdict
+from ridgecheck.oracle.fits import with_residuals
+from ridgecheck.oracle.objective import Objective
 from ridgecheck.verdict.canonical import OUT_OF_RANGE, Canonical, Design
 from ridgecheck.verdict.grades import Rounding
-
-UNCLEAR_RANK = "rounding could turn the rank either way"
+from ridgecheck.verdict.sensitivity import sensitivity
 
 
 @dataclass(eq=False)
@@ -70,45 +70,14 @@ class Truth:
 
 def solve(form: Canonical, rounding: Rounding, Gamma: Array | None = None) -> Truth:
     """Solve under the penalty lam |b|^2 or, if it is given, |Gamma b|^2."""
-    design, y, lam = form.design, form.y, form.lam
-    X, options = design.X, {"intercept": design.free_intercept}
+    design, X, y, lam = form.design, form.design.X, form.y, form.lam
     raw_response = norm(design.weigh(y))
     penalty_size = lam if Gamma is None else norm(Gamma) * norm(Gamma)
     check_range(rounding, design.raw_norm, raw_response, penalty_size)
-    values, blur = design.singular_values, rounding.orthogonal * design.raw_norm
-    spectrum_norm, (n, p) = norm(values), X.shape
-    proven, rank = design.suits_oracle, min(n, p)
-
-    if Gamma is not None:
-        stacked = np.linalg.svd(np.vstack([design.projected, Gamma]), compute_uv=False)
-        least = stacked[-1] - blur - rounding.orthogonal * sqrt(penalty_size)
-        if len(stacked) < p or not least > 0:
-            raise NoVerdict("X and Gamma share a null vector, to within rounding")
-        primal_inverse, dual_inverse = float(1 / least**2), inf
-        gain = min(sqrt(primal_inverse), primal_inverse * (spectrum_norm + blur))
-    elif lam == 0:
-        rank = min(n - design.free_intercept, p)
-        if proven:
-            weights = design.sample_weight
-            rank = round(oracle.df(X, 0, sample_weight=weights, **options)) - design.free_intercept
-        if rank and not values[rank - 1] > 2 * blur:
-            raise NoVerdict(UNCLEAR_RANK)
-        gain = 1 / float(values[rank - 1] - blur) if rank else 0.0
-        primal_inverse = dual_inverse = gain * gain
-    else:
-        lowest = np.maximum(values - blur, 0)
-        worst = np.minimum(np.maximum(sqrt(lam), lowest), values + blur)
-        gain = float((worst / (worst * worst + lam)).max())
-        floor = float(lowest[-1]) ** 2
-        primal_inverse = 1 / ((floor if n >= p else 0) + lam)
-        dual_inverse = 1 / ((floor if p >= n else 0) + lam)
-
-    if proven:
-        coef, intercept, residuals = (
-            oracle.fit(X, y, lam, sample_weight=design.sample_weight, **options)
-            if Gamma is None
-            else oracle.tikhonov(X, y, Gamma, sample_weight=design.sample_weight, **options)
-        )
+    rank, gain, primal_inverse, dual_inverse = sensitivity(design, lam, Gamma, rounding)
+    if design.suits_oracle:
+        objective = Objective(X, y, design.sample_weight, design.free_intercept)
+        (coef, intercept), residuals = with_residuals(objective, lam, Gamma)
     else:
         coef = _by_svd(design, y, lam, rank, Gamma)
         intercept = design.mean(y - X @ coef) if design.free_intercept else 0.0
@@ -122,13 +91,13 @@ def solve(form: Canonical, rounding: Rounding, Gamma: Array | None = None) -> Tr
         coef=coef,
         intercept=float(intercept),
         residuals=residuals,
-        proven=proven,
+        proven=design.suits_oracle,
         rank=rank,
         raw_response=raw_response,
         response=norm(design.project(y)),
         coef_norm=coef_norm,
         residual_norm=residual_norm,
-        spectrum_norm=spectrum_norm,
+        spectrum_norm=norm(design.singular_values),
         penalty_size=penalty_size,
         penalty_norm=sqrt(lam) * coef_norm if Gamma is None else norm(Gamma @ coef),
         gain=gain,

@@ -18,11 +18,12 @@ from rich.progress import Progress
 
 from ridgecheck.bench.data import gaussian
 from ridgecheck.bench.entrant import EXCUSED, Entrant
-from ridgecheck.bench.settings import CANDIDATES_VARIABLE, QUICK_VARIABLE, thread_environment
+from ridgecheck.bench.settings import CANDIDATES_VARIABLE, QUICK_VARIABLE
 from ridgecheck.bench.shapes import SMALL
 from ridgecheck.candidates.isolated import SMALL_CALL_SECONDS
 from ridgecheck.candidates.loading import Target
 from ridgecheck.errors import UsageError
+from ridgecheck.threads import thread_environment
 
 SOME_BENCHMARKS_FAILED = 2
 
