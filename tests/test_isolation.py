@@ -3,10 +3,14 @@
 import json
 import signal
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 
 import psutil
 import pytest
+
+from ridgecheck.candidates import isolated
+from ridgecheck.candidates.loading import Target
+from ridgecheck.problems.examples import example
 
 SPAWN = "import subprocess; subprocess.Popen(['sleep', '600'])"
 
@@ -63,6 +67,17 @@ def test_printing_and_reading_do_no_harm(folder):
         folder.solver("print('{'); os.write(2, b'\\xff'); sys.stdin.read()")
     )
     assert (status, report["grade"]) == (0, "stable")
+
+
+@pytest.mark.parametrize(
+    ("seconds", "kind"), [("(len(y) / 100) ** 3", "too slow"), ("600 * (len(y) > 200)", "hung")]
+)
+def test_a_slow_solver_is_told_from_one_that_hangs_when_large(folder, monkeypatch, seconds, kind):
+    monkeypatch.setattr(isolated, "LARGE_CALL_SECONDS", 8.0)
+    monkeypatch.chdir(folder.path)
+    target = Target(folder.solver(f"time.sleep({seconds})"))
+    with closing(isolated.IsolatedSolver(target)) as solver:
+        assert solver.call(example("fit", 300, 1, 1.0)).failure.kind == kind
 
 
 def start_slow_check(folder):

@@ -13,6 +13,8 @@ from multiprocessing import Pipe
 from time import monotonic
 from typing import Any
 
+import numpy as np
+
 from ridgecheck.candidates.loading import Target
 from ridgecheck.candidates.solver import Declaration, Failure, Reply
 from ridgecheck.errors import UsageError
@@ -24,6 +26,7 @@ from ridgecheck.threads import thread_environment
 SMALL_CALL_SECONDS = 10.0
 LARGE_CALL_SECONDS = 120.0
 HUGE_CALL_SECONDS = 1800.0
+SMALLEST_SLOW_SIDE = 16
 LOADING_SECONDS = 30.0
 OUTPUT_SHOWN = 2000
 HOST_NOISE = ("Extension modules:", "ridgecheck/candidates/", "<frozen")
@@ -32,6 +35,12 @@ HOST_NOISE = ("Extension modules:", "ridgecheck/candidates/", "<frozen")
 class _Lost(Exception):
     def __init__(self, failure: Failure) -> None:
         self.failure = failure
+
+
+def _corner(problem: Problem, divisor: int) -> Problem:
+    n, p = (min(max(side // divisor, 4), side) for side in problem.X.shape)
+    corner = problem.rows(np.arange(n))
+    return corner if problem.operation == "kernel" else corner.columns(np.arange(p))
 
 
 class IsolatedSolver:
@@ -51,11 +60,24 @@ class IsolatedSolver:
         try:
             reply: Reply = self._exchange(("call", (problem, after)), self.limit(problem))
         except _Lost as lost:
-            return Reply(failure=lost.failure)
+            slow = lost.failure.kind == "hung" and not self.timeout and self._is_just_slow(problem)
+            return Reply(failure=lost.failure._replace(kind="too slow") if slow else lost.failure)
         if reply.failure and reply.failure.kind == "crashed":
             reply = Reply(failure=reply.failure._replace(trace=self._last_output()))
             self.close()
         return reply
+
+    def _is_just_slow(self, problem: Problem) -> bool:
+        """Whether its time on a corner of the problem, growing as the fourth power of the side
+        at most, could reach the limit. A hang gives no such warning."""
+        if max(problem.X.shape) <= SMALLEST_SLOW_SIDE:
+            return False
+        tiny = _corner(problem, 16)
+        self.call(tiny)  # the process is new, and its first call is not typical
+        overhead, quarter = self.call(tiny).seconds, self.call(_corner(problem, 4))
+        if quarter.failure:
+            return quarter.failure.kind == "too slow"
+        return quarter.seconds > max(self.limit(problem) / 4**4, 2 * overhead)
 
     def restart(self) -> None:
         self.close()
@@ -77,7 +99,8 @@ class IsolatedSolver:
             return self.timeout
         if max(problem.X.shape) <= 100:
             return SMALL_CALL_SECONDS
-        return LARGE_CALL_SECONDS if problem.X.size < 500_000 else HUGE_CALL_SECONDS
+        huge = problem.X.size >= 500_000 or max(problem.X.shape) > 3000
+        return HUGE_CALL_SECONDS if huge else LARGE_CALL_SECONDS
 
     def _start(self) -> Declaration:
         self._connection, theirs = Pipe()

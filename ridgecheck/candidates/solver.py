@@ -34,7 +34,7 @@ class Declaration:
 
 
 class Failure(NamedTuple):
-    kind: Literal["raised", "malformed", "out of memory", "hung", "crashed"]
+    kind: Literal["raised", "malformed", "out of memory", "too slow", "hung", "crashed"]
     message: str
     trace: str = ""
 

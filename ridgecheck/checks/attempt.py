@@ -100,6 +100,8 @@ def _attempt(solver: Solver, problem: Problem, after: Problem | None) -> Attempt
     elif reply.failure.kind == "out of memory":
         n, p = problem.X.shape
         raise NoVerdict(f"the candidate cannot fit {n:,} x {p:,} in memory")
+    elif reply.failure.kind == "too slow":
+        raise NoVerdict("the candidate is too slow at this size; --timeout gives it longer")
     else:
         grade = expected.grade_without_answer() if reply.failure.kind == "raised" else Grade.WRONG
     if grade == Grade.WRONG and declaration.tolerance and _gave_up(reply, expected):

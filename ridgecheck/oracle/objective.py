@@ -23,7 +23,7 @@ class Objective:
         X, y = np.asarray(X, dtype=float), np.asarray(y, dtype=float)
         if X.ndim != 2 or not X.size or y.ndim not in (1, 2) or len(y) != len(X):
             raise ValueError(f"X must be (n, p) and y (n,) or (n, k); got {X.shape}, {y.shape}.")
-        if not (np.isfinite(X).all() and np.isfinite(y).all()):
+        if np.count_nonzero(np.isfinite(X)) + np.count_nonzero(np.isfinite(y)) < X.size + y.size:
             raise ValueError("X or y holds NaN or infinity. Remove or fill those entries.")
         if weights is None:
             return cls(X, y, None, intercept)

@@ -47,9 +47,8 @@ def _least_squares(design: Design, blur: float) -> Sensitivity:
     values, (n, p), free = design.singular_values, design.X.shape, design.free_intercept
     rank = min(n - free, p)
     if design.suits_oracle:
-        rank = (
-            round(oracle.df(design.X, 0, intercept=free, sample_weight=design.sample_weight)) - free
-        )
+        fitted = oracle.df(design.X, 0, intercept=free, sample_weight=design.sample_weight)
+        rank = round(fitted) - free
     if rank and not values[rank - 1] > 2 * blur:
         raise NoVerdict(UNCLEAR_RANK)
     gain = 1 / float(values[rank - 1] - blur) if rank else 0.0
