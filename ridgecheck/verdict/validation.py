@@ -143,7 +143,6 @@ def cv(problem: Problem, convention: Convention, rounding: Rounding) -> Expected
     # Subtracting a fold's sums from the totals rounds at the size of the whole data set. So does
     # forming the hat matrix, whose error is then magnified again by solving with a block of I - H.
     condition = max(truth.textbook_gram_size / truth.lam for truth in solved)
-    downdating = rounding.gram * condition * condition
     whole = max(truth.data_size for truth in solved)
 
     means, mean_bounds = [], []
@@ -151,6 +150,9 @@ def cv(problem: Problem, convention: Convention, rounding: Rounding) -> Expected
         errors, bounds = held_out(problem, convention, rounding, problem.lam, fold)
         root, root_bounds = _root_mean_square(errors, bounds, weights[fold])
         lever = 1 / np.sqrt(weights[fold].sum())
+        downdating = rounding.gram * condition * condition
+        if convention.intercept == "free":  # nothing but the training weight holds it in place
+            downdating *= weights.sum() / np.delete(weights, fold).sum()
         root_bounds[Grade.TEXTBOOK :] += (
             downdating * (whole * lever + root) if downdating < 0.5 else np.inf
         )

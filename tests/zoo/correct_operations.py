@@ -61,7 +61,8 @@ def dual_by_residuals(X, y, lam, w):
 
 def kernel_by_eigh(K, y, lam, w):
     root = np.sqrt(w)
-    values, vectors = sl.eigh(K * np.outer(root, root))
+    # SciPy's default driver can return vectors that are 6e-7 from orthogonal, which is a fault.
+    values, vectors = sl.eigh(K * np.outer(root, root), driver="evd")
     along = rows_times(1 / (np.maximum(values, 0) + lam), vectors.T @ rows_times(root, y))
     return rows_times(root, vectors @ along)
 
