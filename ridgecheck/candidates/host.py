@@ -27,12 +27,13 @@ def serve(connection: Connection) -> None:
     connection.send(replace(declaration, convention=convention, accepts=_placeholder(accepts)))
     methods: dict[str, Any] = {"call": solver.call, "penalty": penalty, "accepts": accepts}
     while True:
-        method, arguments = connection.recv()
-        os.ftruncate(1, 0)  # only the output of the last call is ever shown
-        try:
-            connection.send(methods[method](*arguments))
-        except (UsageError, ArithmeticError) as error:
-            connection.send(error)
+        method, calls = connection.recv()
+        os.ftruncate(1, 0)  # only recent output is ever shown
+        for arguments in calls:
+            try:
+                connection.send(methods[method](*arguments))
+            except (UsageError, ArithmeticError) as error:
+                connection.send(error)
 
 
 def _placeholder(field: Any) -> Any:

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -16,7 +17,7 @@ from typing import Any
 import numpy as np
 
 from ridgecheck.candidates.loading import Target
-from ridgecheck.candidates.solver import Declaration, Failure, Reply
+from ridgecheck.candidates.solver import FATAL, Declaration, Failure, Reply
 from ridgecheck.errors import UsageError
 from ridgecheck.lifetime import kill_descendants
 from ridgecheck.problems.problem import Problem
@@ -57,12 +58,29 @@ class IsolatedSolver:
         self.declaration = replace(declaration, convention=convention, accepts=accepts)
 
     def call(self, problem: Problem, after: Problem | None = None) -> Reply:
+        self._send(("call", [(problem, after)]))
+        return self._reply(problem)
+
+    def call_each(self, problems: Sequence[Problem]) -> list[Reply]:
+        """One request for them all, since waking the other process costs more than a small fit."""
+        replies: list[Reply] = []
+        unsent = True
+        for problem in problems:
+            if unsent:
+                self._send(("call", [(each,) for each in problems[len(replies) :]]))
+            replies.append(reply := self._reply(problem))
+            if reply.failure and reply.failure.kind in FATAL:
+                break
+            unsent = bool(reply.failure and reply.failure.kind == "too slow")  # it was restarted
+        return replies
+
+    def _reply(self, problem: Problem) -> Reply:
         try:
-            reply: Reply = self._exchange(("call", (problem, after)), self.limit(problem))
+            reply: Reply = self._receive(self.limit(problem))
         except _Lost as lost:
             slow = lost.failure.kind == "hung" and not self.timeout and self._is_just_slow(problem)
             return Reply(failure=lost.failure._replace(kind="too slow") if slow else lost.failure)
-        if reply.failure and reply.failure.kind == "crashed":
+        if reply.failure and reply.failure.kind == "crashed":  # a program behind the child did
             reply = Reply(failure=reply.failure._replace(trace=self._last_output()))
             self.close()
         return reply
@@ -116,9 +134,8 @@ class IsolatedSolver:
                 start_new_session=True,
             )
         try:
-            declaration: Declaration = self._exchange(
-                self._target, max(LOADING_SECONDS, self.timeout or 0)
-            )
+            self._send(self._target)
+            declaration: Declaration = self._receive(max(LOADING_SECONDS, self.timeout or 0))
         except _Lost as lost:
             raise UsageError(
                 f"While loading {self._target.name}, {lost.failure.message}.\n{lost.failure.trace}"
@@ -135,18 +152,22 @@ class IsolatedSolver:
         return declaration
 
     def _ask(self, method: str, *arguments: Any) -> Any:
+        self._send((method, [arguments]))
         try:
-            return self._exchange((method, arguments), max(SMALL_CALL_SECONDS, self.timeout or 0))
+            return self._receive(max(SMALL_CALL_SECONDS, self.timeout or 0))
         except _Lost as lost:
             raise UsageError(f"In the candidate's {method}, {lost.failure.message}.") from None
 
-    def _exchange(self, request: Any, seconds: float) -> Any:
+    def _send(self, request: Any) -> None:
         if self._process is None:
             self._start()
+        with suppress(OSError):  # if the child has died, waiting for its answer will say so
+            self._connection.send(request)
+
+    def _receive(self, seconds: float) -> Any:
         assert self._process is not None
         deadline = monotonic() + seconds
         try:
-            self._connection.send(request)
             while not select.select([self._connection], [], [], min(seconds, 0.1))[0]:
                 if self._process.poll() is not None:
                     raise EOFError

@@ -2,7 +2,7 @@
 
 import traceback
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from time import perf_counter
 from typing import Any
@@ -45,6 +45,9 @@ class LocalSolver:
         pairs = zip(before, read_result(after, held), strict=True)
         intact = all(np.array_equal(old, new, equal_nan=True) for old, new in pairs)
         return reply._replace(changed_earlier_result=not intact)
+
+    def call_each(self, problems: Sequence[Problem]) -> list[Reply]:
+        return [self.call(problem) for problem in problems]
 
     def restart(self) -> None:
         """Code in this process cannot be made to forget."""

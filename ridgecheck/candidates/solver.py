@@ -1,6 +1,6 @@
 """A candidate as the harness sees it, wherever it runs."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, Protocol
 
@@ -53,6 +53,9 @@ class Solver(Protocol):
 
     def call(self, problem: Problem, after: Problem | None = None) -> Reply:
         """Run one problem; `after` is one of the same shapes, run first in the same buffers."""
+
+    def call_each(self, problems: Sequence[Problem]) -> list[Reply]:
+        """Run problems in order. The list ends early after a hang or a crash."""
 
     def restart(self) -> None:
         """Forget all state from earlier calls, if that is possible."""

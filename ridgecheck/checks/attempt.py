@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ridgecheck.candidates.solver import Failure, Reply, Solver
+from ridgecheck.candidates.solver import Declaration, Failure, Reply, Solver
 from ridgecheck.errors import NoVerdict
 from ridgecheck.problems.problem import Problem
 from ridgecheck.verdict.comparison import INFORMATIVE_SHARE, Comparison, Expected, Malformed
@@ -69,26 +69,41 @@ class Attempt:
 
 
 def attempt(solver: Solver, problem: Problem, after: Problem | None = None) -> Attempt:
-    """Raises NoVerdict, before any call, if the problem is not a fair one for this candidate."""
-    first = _attempt(solver, problem, after)
-    answered = first.reply.failure is None or first.reply.failure.kind == "raised"
-    if first.expected.decides_rank and not first.is_right and answered:
-        # Rounding decides a rank differently in different orders; a faulty rule is always wrong.
-        rng, (n, p) = np.random.default_rng(0), problem.X.shape
-        for _ in range(REORDERINGS):
-            reordered = problem.rows(rng.permutation(n)).columns(rng.permutation(p))
-            if _attempt(solver, reordered, None).is_right:
-                raise NoVerdict("rounding turned the rank")
-    return first
+    """Raises NoVerdict if the problem is not a fair one for this candidate."""
+    expected = prepare(solver, problem)
+    return conclude(solver, problem, expected, solver.call(problem, after))
 
 
-def _attempt(solver: Solver, problem: Problem, after: Problem | None) -> Attempt:
+def prepare(solver: Solver, problem: Problem) -> Expected:
+    """The half of an attempt that comes before the call."""
     declaration = solver.declaration
     _require_accepted(solver, problem)
     expected = expect(problem, declaration.convention, declaration.tolerance)
     if problem.operation in declaration.returns_intercept:
         expected.required = 2
-    reply, required = solver.call(problem, after), Grade.required_by(declaration.accuracy)
+    return expected
+
+
+def conclude(solver: Solver, problem: Problem, expected: Expected, reply: Reply) -> Attempt:
+    """The half that comes after it."""
+    first = _graded(solver.declaration, problem, expected, reply)
+    answered = first.reply.failure is None or first.reply.failure.kind == "raised"
+    if expected.decides_rank and not first.is_right and answered:
+        # Rounding decides a rank differently in different orders; a faulty rule is always wrong.
+        rng, (n, p) = np.random.default_rng(0), problem.X.shape
+        for _ in range(REORDERINGS):
+            other = problem.rows(rng.permutation(n)).columns(rng.permutation(p))
+            if _graded(
+                solver.declaration, other, prepare(solver, other), solver.call(other)
+            ).is_right:
+                raise NoVerdict("rounding turned the rank")
+    return first
+
+
+def _graded(
+    declaration: Declaration, problem: Problem, expected: Expected, reply: Reply
+) -> Attempt:
+    required = Grade.required_by(declaration.accuracy)
     comparisons: tuple[Comparison, ...] = ()
     if reply.failure is None:
         try:

@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import groupby
 
 from ridgecheck.candidates.solver import FATAL, Solver
-from ridgecheck.checks.attempt import attempt
-from ridgecheck.checks.model import CATALOGUE, Trial
+from ridgecheck.checks.attempt import Attempt, conclude, prepare
+from ridgecheck.checks.model import CATALOGUE, Check, Trial
 from ridgecheck.errors import NoVerdict
 from ridgecheck.runner.plan import Plan
 from ridgecheck.runner.sweep import Task
@@ -13,34 +14,68 @@ from ridgecheck.runner.tally import Tally
 
 
 def judge(solver: Solver, plan: Plan, tasks: Sequence[Task], selected: Sequence[str]) -> Tally:
-    """Run a batch of tasks, stopping at a hang or a crash."""
-    tally = Tally()
-    of_every_call = defaultdict(list)
-    for check in map(CATALOGUE.__getitem__, selected):
-        if check.of_every_call:
-            of_every_call[check.operation].append(check)
-    for task in tasks:
-        identity, attempts = CATALOGUE.get(task.group), []
-        try:
-            problem, families = plan.problem(task, solver.declaration)
-            if identity is None:
-                attempts = [attempt(solver, problem)]
-                tally.coverage.update(families)
-            else:
-                trial = Trial(solver, problem)
-                attempts = trial.attempts
-                tally.add_outcome(identity, task, problem, trial.run(identity))
-        except NoVerdict as reason:
-            if identity is None:
-                tally.skipped[str(reason)] += 1
-            for check in [identity] if identity else of_every_call[task.operation]:
-                tally.counts[check.name].unjudged[str(reason)] += 1
-        for made in attempts:
-            tally.add_attempt(made, task, of_every_call[made.problem.operation])
-        failures = [made.reply.failure for made in attempts if made.reply.failure]
-        if any(failure.kind in FATAL for failure in failures):
-            returns = CATALOGUE[f"{attempts[-1].problem.operation}.returns"]
-            if not tally.fatal:  # whatever --only says, since the run cannot go on
-                tally.add_outcome(returns, task, attempts[-1].problem, returns.run(attempts[-1]))
+    """Stops at a hang or a crash."""
+    batch = _Batch(solver, plan, selected)
+    for identity, run in groupby(tasks, key=lambda task: CATALOGUE.get(task.group)):
+        if identity:
+            batch.identities(identity, list(run))
+        else:
+            batch.single_calls(list(run))
+        if batch.tally.fatal:
             break
-    return tally
+    return batch.tally
+
+
+class _Batch:
+    def __init__(self, solver: Solver, plan: Plan, selected: Sequence[str]) -> None:
+        self.solver, self.plan, self.tally = solver, plan, Tally()
+        self.of_every_call: defaultdict[str, list[Check]] = defaultdict(list)
+        for check in map(CATALOGUE.__getitem__, selected):
+            if check.of_every_call:
+                self.of_every_call[check.operation].append(check)
+
+    def single_calls(self, tasks: list[Task]) -> None:
+        """Stage by stage, which keeps each stage's code in the processor's cache."""
+        built, prepared = [], []
+        for task in tasks:
+            try:
+                built.append((task, *self.plan.problem(task, self.solver.declaration)))
+            except NoVerdict as reason:
+                self._skip(task, reason)
+        for task, problem, families in built:
+            try:
+                prepared.append((task, problem, families, prepare(self.solver, problem)))
+            except NoVerdict as reason:
+                self._skip(task, reason)
+        replies = self.solver.call_each([problem for _, problem, _, _ in prepared])
+        for (task, problem, families, expected), reply in zip(prepared, replies, strict=False):
+            try:
+                self._add(task, conclude(self.solver, problem, expected, reply))
+                self.tally.coverage.update(families)
+            except NoVerdict as reason:
+                self._skip(task, reason)
+
+    def identities(self, check: Check, tasks: list[Task]) -> None:
+        for task in tasks:
+            attempts = []
+            try:
+                trial = Trial(self.solver, self.plan.problem(task, self.solver.declaration)[0])
+                attempts = trial.attempts
+                self.tally.add_outcome(check, task, trial.problem, trial.run(check))
+            except NoVerdict as reason:
+                self.tally.counts[check.name].unjudged[str(reason)] += 1
+            for made in attempts:
+                self._add(task, made)
+            if self.tally.fatal:
+                return
+
+    def _add(self, task: Task, made: Attempt) -> None:
+        checks, failure = self.of_every_call[made.problem.operation], made.reply.failure
+        if failure and failure.kind in FATAL:  # whatever --only says, since the run ends here
+            checks = [CATALOGUE[f"{made.problem.operation}.returns"]]
+        self.tally.add_attempt(made, task, checks)
+
+    def _skip(self, task: Task, reason: NoVerdict) -> None:
+        self.tally.skipped[str(reason)] += 1
+        for check in self.of_every_call[task.operation]:
+            self.tally.counts[check.name].unjudged[str(reason)] += 1
