@@ -57,6 +57,7 @@ def diagnose(solver: Solver, findings: Sequence[Finding], plan: Plan) -> str:
         )
         with np.errstate(over="ignore"):
             single = (values.astype(np.float32) == values).all()
+        tolerance = max(tolerance, 1e-6 * single)  # sums in float32 lose a digit or so
         kind = (
             "Its results are float32"
             if single
