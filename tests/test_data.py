@@ -123,6 +123,12 @@ def test_a_solver_that_cannot_fit_a_wide_table_in_memory_is_not_called_wrong(fol
     assert "cannot fit 60 x 20,000 in memory" in report["text"]
 
 
+def test_every_operation_copes_with_a_single_row():
+    report = check("reference.all", data=([[1.0, 2.0]], [3.0]))
+    assert report.passed
+    assert {row.status for row in report.checks if row.name.startswith("loo.")} == {"skipped"}
+
+
 def test_a_failure_on_data_shrinks_too():
     (finding,) = check(FAULTS["lam_halved"], data=longley()).findings
     assert finding.problem.X.size <= 4

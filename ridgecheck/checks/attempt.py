@@ -8,6 +8,7 @@ import numpy as np
 from ridgecheck.candidates.solver import Declaration, Failure, Reply, Solver
 from ridgecheck.errors import NoVerdict
 from ridgecheck.problems.problem import Problem
+from ridgecheck.verdict.canonical import OUT_OF_RANGE
 from ridgecheck.verdict.comparison import INFORMATIVE_SHARE, Comparison, Expected, Malformed
 from ridgecheck.verdict.expected import expect
 from ridgecheck.verdict.grades import Grade
@@ -77,6 +78,10 @@ def attempt(solver: Solver, problem: Problem, after: Problem | None = None) -> A
 def prepare(solver: Solver, problem: Problem) -> Expected:
     """The half of an attempt that comes before the call."""
     declaration = solver.declaration
+    penalties = problem.lam if problem.lams is None else problem.lams
+    may_be_zero = "zero_lam" in declaration.supports[problem.operation] and not np.ndim(penalties)
+    if penalties is not None and not may_be_zero and not np.all(penalties):  # by underflow
+        raise NoVerdict(OUT_OF_RANGE)
     _require_accepted(solver, problem)
     expected = expect(problem, declaration.convention, declaration.tolerance)
     if problem.operation in declaration.returns_intercept:
@@ -93,9 +98,8 @@ def conclude(solver: Solver, problem: Problem, expected: Expected, reply: Reply)
         rng, (n, p) = np.random.default_rng(0), problem.X.shape
         for _ in range(REORDERINGS):
             other = problem.rows(rng.permutation(n)).columns(rng.permutation(p))
-            if _graded(
-                solver.declaration, other, prepare(solver, other), solver.call(other)
-            ).is_right:
+            again = _graded(solver.declaration, other, prepare(solver, other), solver.call(other))
+            if again.is_right:
                 raise NoVerdict("rounding turned the rank")
     return first
 

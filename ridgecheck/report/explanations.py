@@ -88,12 +88,8 @@ def finding_rows(finding: Finding, results: Results | None = None) -> Rows:
         row = next((row for row in results.checks if row.name == finding.check), None)
         if row and row.failing:
             warned = f", {row.warned:,} with a warning" * bool(row.warned)
-            rows.append(
-                (
-                    "how often",
-                    f"the check fails {len(row.failing):,} of {row.cases:,} cases{warned}",
-                )
-            )
+            share = f"{len(row.failing):,} of {row.cases:,} cases"
+            rows.append(("how often", f"the check fails {share}{warned}"))
         if row and row.status == "known":
             rows.append(("known", row.reason))
         if finding.also_breaks:

@@ -26,7 +26,7 @@ def measure(made: Attempt) -> Point:
     problem = made.problem
     lam = problem.lam if isinstance(problem.lam, float) else None
     point = Point(problem.operation, made.grade, made.expected.condition, lam)
-    if not made.comparisons:
+    if not made.comparisons or problem.operation == "select":  # a choice has no digits
         return point
     comparison, part = made.comparisons[0], int(made.comparisons[0].errors.argmax())
     if made.grade > Grade.STABLE:

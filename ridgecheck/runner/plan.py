@@ -11,12 +11,14 @@ from ridgecheck.checks.model import Check
 from ridgecheck.problems.build import build, complete
 from ridgecheck.problems.problem import Problem
 from ridgecheck.problems.recipes import (
+    NEEDS_TWO_ROWS,
     numpy_chooser,
 )
 from ridgecheck.runner.sweep import EFFORT, Task, recipe_for
 
 PROBLEMS_PER_IDENTITY = 20
 PROFILES = {"quick": 0.1, "default": 1.0, "thorough": 10.0}
+MOST_TIKHONOV_COLUMNS = 2000
 # Relative to the top squared singular value of the user's data.
 DATA_PENALTY_DECADES = (3, 1, 0, -1, -2, -4, -6, -9, -12)
 
@@ -33,7 +35,7 @@ class Plan:
         for operation in declaration.supports:
             own = [check for check in checks if check.operation == operation]
             if self.data is not None:
-                count = len(DATA_PENALTY_DECADES) if own and operation != "kernel" else 0
+                count = len(DATA_PENALTY_DECADES) if own and _suits(operation, self.data) else 0
                 yield from (Task(operation, "data", number) for number in range(count))
                 continue
             effort, scale = EFFORT[operation], PROFILES[self.profile]
@@ -72,3 +74,10 @@ class Plan:
             recipe = recipe_for(task, numpy_chooser(rng), declaration)
             problem = build(recipe, centred=centred, standardized=standardized)
         return convention.restate(problem), recipe.families
+
+
+def _suits(operation: str, data: Problem) -> bool:
+    """Data are not a kernel, and a penalty matrix has as many entries as the columns squared."""
+    n, p = data.X.shape
+    too_wide = operation == "tikhonov" and p > MOST_TIKHONOV_COLUMNS
+    return operation != "kernel" and not too_wide and (n > 1 or operation not in NEEDS_TWO_ROWS)

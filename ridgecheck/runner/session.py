@@ -179,7 +179,7 @@ def _row(check: Check, declaration: Declaration, tally: Tally, plan: Plan) -> Ch
         elif count.unjudged:
             row.reason = count.unjudged.most_common(1)[0][0]
         else:
-            unrun = "it was not reached" if plan.data is None else "it does not run on given data"
+            unrun = "it was not reached" if plan.data is None else "it does not run on these data"
             row.reason = check.obstacle(declaration) or unrun
     return row
 

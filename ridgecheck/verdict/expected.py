@@ -37,5 +37,5 @@ def expect(problem: Problem, convention: Convention, tolerance: float = 0.0) -> 
     try:
         with np.errstate(all="ignore"):  # overflow and 0 * inf both end as infinite bounds
             return _BY_OPERATION[problem.operation](problem, convention, rounding)
-    except (OverflowError, np.linalg.LinAlgError):
+    except (ArithmeticError, np.linalg.LinAlgError):
         raise NoVerdict(OUT_OF_RANGE) from None
