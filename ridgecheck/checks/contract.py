@@ -30,7 +30,7 @@ def matches_oracle(made: Attempt) -> Outcome:
         message = f"the chosen lam's leave-one-out RMSE is above the least by {gap}"
     else:
         message = "the chosen lam is not one of lams"
-    return Violation("value", message, miss.ratio, miss, warnings=made.reply.warnings)
+    return Violation("value", message, miss.ratio, miss, made.grade, warnings=made.reply.warnings)
 
 
 @check(OPERATIONS, of_every_call=True)

@@ -24,6 +24,7 @@ class Violation(NamedTuple):
     message: str
     ratio: float = np.inf  # error over bound
     miss: Miss | None = None
+    grade: Grade = Grade.WRONG  # better than that if the result only falls short of its claim
     trace: str = ""
     warnings: tuple[str, ...] = ()
     shape: tuple[int, ...] | None = None  # that a malformed result should have had

@@ -27,7 +27,7 @@ def run(arguments: argparse.Namespace) -> int:
                 f"{target.name} cannot be probed: it hung or crashed. Run `ridgecheck check`."
             )
         found = probe(solver)
-        name, operations = solver.declaration.name, list(solver.declaration.supports)
+        name, sources = solver.declaration.name, solver.declaration.sources
     if found is None:
         show(
             plain(f"{name} solves no known ridge objective. `ridgecheck check` shows where."),
@@ -35,13 +35,8 @@ def run(arguments: argparse.Namespace) -> int:
         )
         return 1
     match, tolerance = found
-    fields = dict.fromkeys(operations, "...") | match.convention.declaration()
-    if (
-        operations == [target.operation]
-        and isinstance(target.subject, str)
-        and ":" in target.subject
-    ):
-        fields[target.operation] = target.location[1]
+    fields = {operation: _expression(operation, source) for operation, source in sources.items()}
+    fields |= match.convention.declaration()
     if tolerance:
         fields["accuracy"] = f"{tolerance:g}"
     lines = [
@@ -52,3 +47,11 @@ def run(arguments: argparse.Namespace) -> int:
     ]
     show(plain("\n".join(lines)), sys.stdout)
     return 0
+
+
+def _expression(operation: str, source: str) -> str:
+    """How the user's own code names an operation; an adapter has no such name."""
+    if "partial(" in source or "\ndef " in source:
+        return "..."
+    last = source.splitlines()[-1]
+    return last.removeprefix(f"{operation} = ") if last.startswith(f"{operation} = ") else operation

@@ -145,17 +145,21 @@ def _tolerance(
 ) -> float:
     """A tolerance under which the candidate passes. It is 0 if there is none, or if the candidate
     is exact on an ordinary problem of some size, as no iterative or float32 solver is."""
-    ordinary = [
-        example(operation, 100, 30, 200.0) for operation in operations if operation != "select"
-    ]
-    with _declared(solver, accuracy=LOOSEST_TOLERANCE):
-        needed = _needed(solver, map(solver.declaration.convention.restate, ordinary))
-        if 0 < needed < np.inf:
-            needed = max(needed, _needed(solver, chain(wrong, _sample(solver, operations, plan))))
+    convention, needed = solver.declaration.convention, 0.0
+    ordinary = [convention.restate(example(name, 100, 30, 200.0)) for name in operations]
+    if any(_is_inexact(solver, problem) for problem in ordinary if problem.operation != "select"):
+        with _declared(solver, accuracy=LOOSEST_TOLERANCE):
+            needed = _needed(solver, chain(ordinary, wrong, _sample(solver, operations, plan)))
     if not 0 < needed < np.inf:
         return 0.0
     # The sample is small, so the worst that it shows gets a margin.
     return min(10.0 ** ceil(log10(10 * needed)), LOOSEST_TOLERANCE)
+
+
+def _is_inexact(solver: Solver, problem: Problem) -> bool:
+    with suppress(NoVerdict):
+        return attempt(solver, problem).grade > Grade.DIRECT
+    return False
 
 
 def _wrong_penalty(calls: list[Call], declared: Convention) -> str:

@@ -17,8 +17,9 @@ class Point(NamedTuple):
     digits_owed: float = 0.0  # lost by rounding the input alone, at worst
 
     @property
-    def needless_loss(self) -> float:
-        return self.digits_lost - self.digits_owed
+    def severity(self) -> float:
+        """The digits lost, with those that the problem itself costs counting half."""
+        return self.digits_lost - self.digits_owed / 2
 
 
 def measure(made: Attempt) -> Point:

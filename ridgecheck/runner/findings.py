@@ -147,6 +147,7 @@ def _shrunk(solver: Solver, check: Check, witness: Witness) -> Witness:
         if (
             not violation
             or violation.kind != original.kind
+            or violation.grade < original.grade
             or violation.ratio < min(original.ratio, 10)
         ):
             return False
@@ -185,7 +186,7 @@ def shortfall(solver: Solver, loss: Loss) -> Shortfall:
             made = attempt(solver, problem)
             if made.grade == loss.point.grade:
                 point = measure(made)
-                visible = point.needless_loss >= min(loss.point.needless_loss - 1, 10)
+                visible = point.severity >= min(loss.point.severity - 1.5, 13)
                 if visible and bool(point.digits) >= bool(loss.point.digits):
                     kept.append(made)
                     return True

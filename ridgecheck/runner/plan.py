@@ -10,10 +10,7 @@ from ridgecheck.candidates.solver import Declaration
 from ridgecheck.checks.model import Check
 from ridgecheck.problems.build import build, complete
 from ridgecheck.problems.problem import Problem
-from ridgecheck.problems.recipes import (
-    NEEDS_TWO_ROWS,
-    numpy_chooser,
-)
+from ridgecheck.problems.recipes import NEEDS_TWO_ROWS, numpy_chooser
 from ridgecheck.runner.sweep import EFFORT, Task, recipe_for
 
 PROBLEMS_PER_IDENTITY = 20

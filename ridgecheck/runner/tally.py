@@ -31,11 +31,11 @@ class Witness(NamedTuple):
     violation: Violation
 
     @property
-    def rank(self) -> tuple[bool, bool, int]:
-        """Clear failures first, then those that can be checked by eye, then small ones."""
+    def rank(self) -> tuple[int, bool, bool, int]:
+        """Wrong before merely inaccurate, then clear, then checkable by eye, then small."""
         miss = self.violation.miss
         degenerate = miss is not None and not miss.size > miss.bound
-        return self.violation.ratio < 10, degenerate, self.problem.X.size
+        return -self.violation.grade, self.violation.ratio < 10, degenerate, self.problem.X.size
 
 
 class Loss(NamedTuple):
@@ -46,7 +46,7 @@ class Loss(NamedTuple):
 
     @property
     def rank(self) -> tuple[int, float, int]:
-        return -self.point.grade, -round(self.point.needless_loss), self.problem.X.size
+        return -self.point.grade, -round(self.point.severity), self.problem.X.size
 
 
 @dataclass
