@@ -191,3 +191,12 @@ def test_ordinary_data_is_not_copied(shape, intercept):
     X, y = gaussian(*shape), np.arange(shape[0])
     assert peak_bytes(lambda: reference.fit(X, y, 1, intercept=intercept)) < X.nbytes / 2
     assert peak_bytes(lambda: reference.loo(X, y, 1, intercept=intercept)) < X.nbytes / 2
+
+
+@pytest.mark.parametrize(
+    ("n", "epsilons", "kept"),
+    [(2, 15.5, False), (2, 16.5, True), (400, 49, False), (400, 51, True)],
+)
+def test_the_rank_cutoff_is_where_the_manual_says(n, epsilons, kept):
+    X = np.eye(n, 2) * [1, epsilons * np.finfo(float).eps]
+    assert (reference.minimum_norm(X, np.ones(n)).coef[1] != 0) == kept
