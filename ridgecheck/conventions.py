@@ -58,9 +58,11 @@ class Convention:
             return problem
         if self.penalty != "sum":
             X, y = problem.X.astype(float), problem.y.astype(float).reshape(len(problem.y), -1)
-            one, four = (self.canonical_lam(lam, X, y[:, 0], problem.weights) for lam in (1.0, 4.0))
+            one, four = (
+                np.mean(self.canonical_lam(lam, X, y[:, 0], problem.weights)) for lam in (1.0, 4.0)
+            )
             with np.errstate(all="ignore"):
-                own = (np.asarray(own) / one) ** (np.log(4) / np.log(np.float64(four) / one))
+                own = (np.asarray(own) / one) ** (np.log(4) / np.log(four / one))
         if problem.X.dtype == np.float32:
             with np.errstate(over="ignore"):
                 own = np.asarray(own, dtype=np.float32).astype(float)

@@ -110,6 +110,18 @@ def test_a_bug_is_not_passed_off_as_a_convention(name):
     assert "declare" not in check(FAULTS[name], profile="quick").diagnosis
 
 
+def test_a_declared_penalty_may_differ_by_column():
+    def variances(lam, X, y, w):
+        return lam * np.var(X - X[0], axis=0)
+
+    def fit(X, y, lam, ddof=0):
+        return fits.standardised(X, y, lam, np.ones(len(y)), ddof)
+
+    assert check(Candidate(fit=fit, penalty=variances), profile="quick").passed
+    wrong = Candidate(fit=lambda X, y, lam: fit(X, y, lam, ddof=1), penalty=variances)
+    assert check(wrong, profile="quick", explain=False).verdict == "failed"
+
+
 def test_rejected_inputs_are_not_sent_and_are_counted():
     def tall_only(X, y, lam):
         assert len(X) > X.shape[1]

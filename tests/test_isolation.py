@@ -49,6 +49,12 @@ def test_a_hang_or_crash_is_a_finding_with_its_input(folder, action, message, jo
     assert [path.name for path in folder.path.iterdir()] == ["mine.py"]
 
 
+def test_a_slow_first_call_is_not_a_hang(folder):
+    target = folder.solver("time.sleep(fit.__dict__.pop('compiling', 0))")
+    folder.write("mine.py", (folder.path / "mine.py").read_text() + "fit.compiling = 3\n")
+    assert folder.check(target, "--timeout", 2, "--jobs", 1)[0] == 0
+
+
 def test_a_crash_on_the_very_first_call_is_a_finding(folder):
     status, report = folder.check(folder.solver("os.abort()"))
     assert (status, report["findings"][0]["check"]) == (1, "fit.returns")

@@ -50,6 +50,7 @@ class IsolatedSolver:
     def __init__(self, target: Target, timeout: float | None = None) -> None:
         self._target, self.timeout = target, timeout
         self._process: subprocess.Popen[bytes] | None = None
+        self._warm_up = SMALL_CALL_SECONDS
         declaration = self._start()
         convention = declaration.convention
         if callable(convention.penalty):
@@ -75,9 +76,14 @@ class IsolatedSolver:
         return replies
 
     def _reply(self, problem: Problem) -> Reply:
+        # A process's first call may import or compile. Once one is timed, that sets the allowance.
+        warm_up, self._is_cold = self._warm_up * self._is_cold, False
         try:
-            reply: Reply = self._receive(self.limit(problem))
+            reply: Reply = self._receive(max(self.limit(problem), warm_up))
+            self._warm_up = min(self._warm_up, 3 * reply.seconds) if warm_up else self._warm_up
         except _Lost as lost:
+            if warm_up == SMALL_CALL_SECONDS:  # it has never answered
+                self._warm_up = 0.0
             slow = lost.failure.kind == "hung" and not self.timeout and self._is_just_slow(problem)
             return Reply(failure=lost.failure._replace(kind="too slow") if slow else lost.failure)
         if reply.failure and reply.failure.kind == "crashed":  # a program behind the child did
@@ -122,6 +128,7 @@ class IsolatedSolver:
 
     def _start(self) -> Declaration:
         self._connection, theirs = Pipe()
+        self._is_cold = True
         self._output = tempfile.TemporaryFile("ab+")  # noqa: SIM115 (lives as long as the child)
         with theirs:
             self._process = subprocess.Popen(
