@@ -76,10 +76,11 @@ _DEFECTS = _favouring_first(DEFECTS, 10)
 _RESPONSES = (*_favouring_first(RESPONSES, 8), "small integer y", "exact")
 
 
-def choose_shape(choose: Chooser, largest: int) -> tuple[int, int]:
-    short = choose(2, max(largest - 1, 2))
+def choose_shape(choose: Chooser, largest: int, name: str = "", least: int = 2) -> tuple[int, int]:
+    """Of any kind, or of the kind named. `least` is for the shorter side, unless that is 1."""
+    short = choose(least, max(largest - 1, least))
     long = choose(short + 1, max(largest, short + 1))
-    narrow = choose(2, max(largest // 4, 2))
+    narrow = choose(least, max(largest // 4, least))
     stretched = narrow * choose(8, 12)
     shapes = {
         "tall": (long, short),
@@ -90,7 +91,7 @@ def choose_shape(choose: Chooser, largest: int) -> tuple[int, int]:
         "very wide": (narrow, stretched),
         "very tall": (stretched, narrow),
     }
-    return shapes[pick(choose, (*SHAPES, "tall", "tall", "wide", "wide"))]
+    return shapes[name or pick(choose, (*SHAPES, "tall", "tall", "wide", "wide"))]
 
 
 def choose_features(choose: Chooser, operation: str, supports: Collection[str]) -> frozenset[str]:

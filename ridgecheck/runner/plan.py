@@ -11,7 +11,7 @@ from ridgecheck.checks.model import Check
 from ridgecheck.problems.build import build, complete
 from ridgecheck.problems.problem import Problem
 from ridgecheck.problems.recipes import NEEDS_TWO_ROWS, numpy_chooser
-from ridgecheck.runner.sweep import EFFORT, Task, recipe_for
+from ridgecheck.runner.sweep import EFFORT, PAIRS, Task, recipe_for
 
 PROBLEMS_PER_IDENTITY = 20
 PROFILES = {"quick": 0.1, "default": 1.0, "thorough": 10.0}
@@ -51,6 +51,8 @@ class Plan:
                 if not check.of_every_call and not check.obstacle(declaration):
                     count = max(round(PROBLEMS_PER_IDENTITY * scale), 4)
                     yield from (Task(operation, check.name, number) for number in range(count))
+            if searches and scale >= 1:
+                yield from (Task(operation, "pair", number) for number in range(len(PAIRS)))
             yield from sweep[200:]
 
     def problem(self, task: Task, declaration: Declaration) -> tuple[Problem, tuple[str, ...]]:

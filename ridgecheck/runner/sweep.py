@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import product
 from typing import Any, NamedTuple
 
 from ridgecheck.candidates.solver import Declaration
 from ridgecheck.checks.model import CATALOGUE
 from ridgecheck.problems.designs import BASES, DEFECTS, SCALINGS
 from ridgecheck.problems.recipes import (
+    SHAPES,
     Chooser,
     Recipe,
     choose_features,
@@ -62,9 +64,15 @@ _FAMILIES: tuple[tuple[str, Mapping[str, object]], ...] = (
 )
 
 
+# Every family meets every kind of shape at least once, whatever the seed.
+PAIRS = tuple(
+    product([(field, name) for field, names in dict(_FAMILIES).items() for name in names], SHAPES)
+)
+
+
 class Task(NamedTuple):
     operation: str
-    group: str  # "sweep", "large", "data", or the name of the check that it serves
+    group: str  # "sweep", "pair", "large", "data", or the name of the check that it serves
     number: int
 
     def __str__(self) -> str:
@@ -76,6 +84,12 @@ def recipe_for(task: Task, choose: Chooser, declaration: Declaration) -> Recipe:
     effort, supports = EFFORT[operation], declaration.supports[operation]
     if group == "large":
         return _large_recipe(task, choose, supports)
+    if group == "pair":
+        (field, member), kind = PAIRS[number]
+        features = choose_features(choose, operation, supports & {"sample_weight"})
+        recipe = choose_recipe(choose, operation, choose_shape(choose, 6, kind, least=3), features)
+        chosen: dict[str, Any] = {field: member}
+        return replace(_benign(recipe, choose), **chosen)
     if group != "sweep":
         return _identity_recipe(task, choose, declaration)
     features = choose_features(choose, operation, supports)

@@ -40,7 +40,7 @@ def soak(name, scale, first_seed):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--scale", type=float, default=6, help="times the default profile")
+    parser.add_argument("--scale", type=float, default=4.75, help="times the default profile")
     parser.add_argument("--seed", type=int, default=1000)
     parser.add_argument("--only", nargs="+", default=["*"], help="globs over the solvers' names")
     parser.add_argument("--jobs", type=int)
