@@ -60,7 +60,7 @@ def test_a_known_failure_stays_known_on_other_seeds(run, seed):
 
 def test_a_known_failure_does_not_hide_a_new_one_in_the_same_check(run):
     run(ONE_COLUMN, update_baseline=True)
-    report = run(wrong_when(lambda X: X.shape[1] == 1 or len(X) == 5))
+    report = run(wrong_when(lambda X: X.shape[1] == 1 or X.shape == (9, 8)))
     assert not report.passed
     assert "more problems now fail" in str(report)
 

@@ -44,6 +44,13 @@ def test_operations_that_share_a_fault_share_a_finding():
     assert "path.matches_oracle" in finding.also_breaks
 
 
+def test_a_wrong_value_does_not_hide_a_reused_output():
+    def fit(X, y, lam):
+        return FAULTS["reuses_its_output"].fit(X, y, lam * (1 + (X.shape[1] == 1)))
+
+    assert [each.violation.kind for each in findings(fit)] == ["value", "aliasing"]
+
+
 def test_a_right_fit_is_not_blamed_for_a_wrong_loo():
     report = check(OPERATION_FAULTS["fit_and_loo_disagree"], profile="quick")
     failed = {row.name for row in report.checks if row.status == "failed"}

@@ -109,7 +109,7 @@ def no_state(trial: Trial) -> Outcome:
             raise NoVerdict(NO_ANSWER)
         if second.reply.changed_earlier_result:
             message = "the second call overwrote the array that the first call returned"
-            return Violation("state", message, calls=(earlier, fresh))
+            return Violation("aliasing", message, calls=(earlier, fresh))
         if not second.is_right:
             message = f"it is wrong after a call that differs in {name}"
             miss = second.miss(second.required) if second.comparisons else None

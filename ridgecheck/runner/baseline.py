@@ -153,8 +153,9 @@ def _new_failures(row: CheckResult, entry: dict[str, Any], results: Results) -> 
     """
     before = entry["failing"].split()
     if entry["run"] == _run(results):
-        new = len(set(row.failing) - set(before))
-        return f"{new} more problems now fail it" if new > 2 + sqrt(len(before)) else ""
+        new = set(row.failing) - set(before)
+        is_news = len(new) > 2 + sqrt(len(before)) or new.intersection(row.glaring)
+        return f"more problems now fail it ({len(new)})" if is_news else ""
     scale = row.cases / max(entry["cases"], 1)
     expected = len(before) * scale
     if len(row.failing) > expected + 4 * sqrt((len(before) + 1) * scale * (1 + scale)):

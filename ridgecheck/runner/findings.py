@@ -20,7 +20,8 @@ from ridgecheck.verdict.grades import Grade
 MOST_RESTARTS = 8
 # Failures under a capability are a cause of their own if they are this much more frequent.
 DISTINCT_RATE = 3.0
-MOST_FINDINGS_PER_OPERATION = 4
+# Beyond this many, further failures of a kind already shown are not looked into.
+MOST_CAUSES_PER_OPERATION = 6
 
 
 def findings(solver: Solver | None, tally: Tally) -> list[Finding]:
@@ -32,24 +33,23 @@ def findings(solver: Solver | None, tally: Tally) -> list[Finding]:
         position = order.index(cause.check)
         return identity, len(cause.features), position, sorted(cause.features), cause.kind
 
-    found: list[tuple[Cause, Finding]] = []
+    found: list[Finding] = []
+    investigated: dict[Cause, Finding] = {}
     for cause in sorted(tally.witnesses, key=priority):
-        twin = next((finding for root, finding in found if _explains(root, cause, tally)), None)
-        siblings = [finding for root, finding in found if _operation(root) == _operation(cause)]
-        if (
-            twin is None
-            and len(siblings) >= MOST_FINDINGS_PER_OPERATION
-            and cause.kind not in FATAL
-        ):
-            twin = siblings[0]
-        if twin is None:
-            finding = _investigate(solver, CATALOGUE[cause.check], tally.witnesses[cause])
-            twin = next((other for _, other in found if _same_cause(other, finding, tally)), None)
-            if twin is None:
-                found.append((cause, twin := finding))
-        if cause.check not in twin.checks:
-            twin.also_breaks.append(cause.check)
-    return sorted((finding for _, finding in found), key=lambda finding: order.index(finding.check))
+        roots = [root for root in investigated if _explains(root, cause, tally)]
+        siblings = [root for root in investigated if _operation(root) == _operation(cause)]
+        if len(siblings) >= MOST_CAUSES_PER_OPERATION and cause.kind not in FATAL:
+            roots += [root for root in siblings if root.kind == cause.kind]
+        if roots:
+            finding = investigated[roots[0]]
+        else:
+            fresh = _investigate(solver, CATALOGUE[cause.check], tally.witnesses[cause])
+            finding = next((each for each in found if _same_cause(each, fresh, tally)), fresh)
+            found += [fresh] * (finding is fresh)
+            investigated[cause] = finding
+        if cause.check not in finding.checks:
+            finding.also_breaks.append(cause.check)
+    return sorted(found, key=lambda finding: order.index(finding.check))
 
 
 def _operation(cause: Cause) -> str:
@@ -65,13 +65,14 @@ def _explains(root: Cause, cause: Cause, tally: Tally) -> bool:
     check = CATALOGUE[cause.check]
     if not check.of_every_call:  # an identity can only fail if some result in it is wrong
         involved = _operation(root) in (check.operation, *check.uses)
-        overwrites = "overwrote" in tally.witnesses[cause][0].violation.message
-        return involved and root.kind != "mutation" and not overwrites
+        unrelated = root.kind == "mutation" or (cause.kind == "aliasing") != (
+            root.kind == "aliasing"
+        )
+        return involved and not unrelated
     if _operation(root) != check.operation or root.kind != cause.kind:
         return False
-    frequent = tally.failures[cause] >= 5 and _rate(cause, tally) > DISTINCT_RATE * _rate(
-        root, tally
-    )
+    usual = _rate(root, tally)
+    frequent = tally.failures[cause] >= 5 and _rate(cause, tally) > DISTINCT_RATE * usual
     return root.features <= cause.features and not (frequent and root.features != cause.features)
 
 

@@ -26,6 +26,7 @@ class CheckResult:
     unjudged: int = 0
     reason: str = ""  # why it failed or was skipped
     failing: tuple[str, ...] = ()  # the task of each failure
+    glaring: tuple[str, ...] = ()  # of those, the ones far beyond their bound
     warned: int = 0  # failures that came with a warning
 
 
@@ -97,7 +98,8 @@ class Results:
     @property
     def grade(self) -> str | None:
         """The best grade met on every case; None if the candidate is wrong."""
-        broken = any(finding.violation.kind in ("mutation", "state") for finding in self.findings)
+        kinds = {finding.violation.kind for finding in self.findings}
+        broken = kinds & {"mutation", "state", "aliasing"}
         return None if broken or self.worst == Grade.WRONG or not self.cases else self.worst.label
 
     def is_known(self, finding: Finding) -> bool:

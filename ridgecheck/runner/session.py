@@ -165,11 +165,8 @@ def _summary(
 def _row(check: Check, declaration: Declaration, tally: Tally, plan: Plan) -> CheckResult:
     count = tally.counts[check.name]
     row = CheckResult(check.name, check.law, "passed", count.cases, count.informative)
-    row.unjudged, row.failing, row.warned = (
-        count.unjudged.total(),
-        tuple(count.failing),
-        count.warned,
-    )
+    row.unjudged, row.warned = count.unjudged.total(), count.warned
+    row.failing, row.glaring = tuple(count.failing), tuple(count.glaring)
     if count.failing:
         row.status = "failed"
     elif not count.informative:

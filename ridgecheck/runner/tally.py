@@ -18,6 +18,8 @@ from ridgecheck.verdict.grades import Grade
 
 # Witnesses kept for each cause, in case the first does not reproduce or shrink well.
 WITNESSES_KEPT = 3
+# No change of BLAS carries a result from within its bound to this many times it.
+GLARING_RATIO = 100
 
 
 class Cause(NamedTuple):
@@ -55,6 +57,7 @@ class Count:
     informative: int = 0
     unjudged: Counter[str] = field(default_factory=Counter)
     failing: list[str] = field(default_factory=list)  # the task of each failure
+    glaring: list[str] = field(default_factory=list)  # of those, the ones far beyond their bound
     warned: int = 0  # failures that came with a warning
 
 
@@ -84,6 +87,7 @@ class Tally:
             ours.informative += theirs.informative
             ours.unjudged += theirs.unjudged
             ours.failing += theirs.failing
+            ours.glaring += theirs.glaring
             ours.warned += theirs.warned
         for cause, witnesses in other.witnesses.items():
             self._keep(cause, witnesses)
@@ -106,6 +110,7 @@ class Tally:
         count.informative += outcome is not False
         if isinstance(outcome, Violation):
             count.failing.append(str(task))
+            count.glaring += [str(task)] * (outcome.ratio > GLARING_RATIO)
             count.warned += bool(outcome.warnings)
             cause = Cause(check.name, outcome.kind, problem.features)
             self.failures[cause] += 1
