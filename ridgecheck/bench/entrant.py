@@ -126,7 +126,7 @@ class Entrant:
             self._cold = kind in FATAL
             if kind == "hung":
                 self._too_slow[shape] = f"it timed out at {shape}"
-            trial.stop("timed out" if kind == "hung" else kind, reply.failure.message)
+            trial.stop("timed out" if kind in ("hung", "too slow") else kind, reply.failure.message)
             return None
         try:
             comparisons = trial.expected.compare(reply.values)

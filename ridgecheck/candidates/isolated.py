@@ -50,7 +50,7 @@ class IsolatedSolver:
     def __init__(self, target: Target, timeout: float | None = None) -> None:
         self._target, self.timeout = target, timeout
         self._process: subprocess.Popen[bytes] | None = None
-        self._warm_up = SMALL_CALL_SECONDS
+        self._warm_up, self._is_cold = SMALL_CALL_SECONDS, True
         declaration = self._start()
         convention = declaration.convention
         if callable(convention.penalty):
