@@ -110,7 +110,8 @@ class Tally:
         count.informative += outcome is not False
         if isinstance(outcome, Violation):
             count.failing.append(str(task))
-            count.glaring += [str(task)] * (outcome.ratio > GLARING_RATIO)
+            if outcome.ratio > GLARING_RATIO:
+                count.glaring.append(str(task))
             count.warned += bool(outcome.warnings)
             cause = Cause(check.name, outcome.kind, problem.features)
             self.failures[cause] += 1
