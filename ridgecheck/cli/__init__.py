@@ -33,7 +33,8 @@ def main(words: Sequence[str] | None = None) -> int:
         module.add_arguments(command)
         command.set_defaults(run=module.run)
     arguments = parser.parse_args(words)
-    for stop in (signal.SIGTERM, signal.SIGHUP):  # end as Ctrl-C does, with the children gone
+    # Each ends the run with its report, and its children gone. A background job ignores SIGINT.
+    for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(stop, signal.default_int_handler)
     try:
         status: int = arguments.run(arguments)

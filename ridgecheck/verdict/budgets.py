@@ -16,7 +16,7 @@ from ridgecheck.verdict.canonical import Canonical, canonical_forms
 from ridgecheck.verdict.comparison import Comparison, Expected, Quantity
 from ridgecheck.verdict.fit_bounds import coefficient_bounds
 from ridgecheck.verdict.fits import coefficients, expected, has_clear_null_space
-from ridgecheck.verdict.grades import Rounding, ladder
+from ridgecheck.verdict.grades import Grade, Rounding, ladder
 from ridgecheck.verdict.truth import (
     Truth,
     check_range,
@@ -47,6 +47,8 @@ def budget(problem: Problem, convention: Convention, rounding: Rounding) -> Expe
         moment = design.raw_norm * truth.raw_response
         squares = [moment * moment, gamma * truth.primal_inverse, gamma / truth.gram_size]
         require_in_range(rounding, *squares, truth.gram_size * truth.gram_size * truth.gram_size)
+    if not coefficient_bounds(truth)[Grade.STABLE] < sqrt(gamma):
+        raise NoVerdict("the budget is smaller than the fit's rounding error")
     if lam == 0:
         has_clear_null_space(problem, truth)
     coef, multiplier = _bounds(problem, truth)

@@ -181,15 +181,23 @@ def prediction_bounds(truth: Truth, rows: Array) -> Array:
     return ladder(*bounds)
 
 
+def residual_bounds(truth: Truth) -> Array:
+    """On the norm of the weighted residuals y - X b - b0 of a fit of each grade."""
+    design = truth.design
+    level = sqrt(design.total_weight) * _level_bounds(truth)
+    subtraction = truth.rounding.orthogonal * truth.data_size
+    return np.asarray(design.raw_norm * coefficient_bounds(truth) + level + subtraction)
+
+
 def multiplier_bounds(truth: Truth) -> Array:
     """On the norm of the error in alpha = w r / lam."""
     design, rounding = truth.design, truth.rounding
     n, p = design.X.shape
-    size, inverse, slopes = truth.multiplier_norm, truth.dual_inverse, coefficient_bounds(truth)
+    size, inverse = truth.multiplier_norm, truth.dual_inverse
     stable = inverse * truth.data_size + (truth.gain * design.raw_norm + 1) * size
     stable *= rounding.orthogonal
     # A solver may also take alpha from the residuals of any fit of the same grade.
-    residuals = (design.raw_norm * slopes + rounding.orthogonal * truth.data_size) / truth.lam
+    residuals = residual_bounds(truth) / truth.lam
     if not truth.proven:
         stable += residuals[Grade.STABLE]
     condition = inverse * truth.gram_size

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ridgecheck.arrays import Array, norm, norms
-from ridgecheck.verdict.fit_bounds import coefficient_bounds, with_stopping
+from ridgecheck.verdict.fit_bounds import residual_bounds, with_stopping
 from ridgecheck.verdict.grades import Grade, ladder, provided
 from ridgecheck.verdict.truth import Truth
 
@@ -117,7 +117,7 @@ def gcv_bounds(truth: Truth) -> tuple[float, Array]:
     spare = float(rows.slack.sum())
     spare_bounds = np.maximum(rows.slack_bounds.sum(axis=1), df_bounds(truth) * _BELOW_STABLE)
     # The residuals may also come from any fit of the same grade.
-    fitted = truth.design.raw_norm * coefficient_bounds(truth) * _BELOW_DIRECT
+    fitted = residual_bounds(truth) * _BELOW_DIRECT
     residuals = np.fmax(norms(rows.residual_bounds, 1), fitted)
     root = sqrt(n) * (residuals + rho * spare_bounds / spare) / spare
     root = np.where(spare_bounds < spare / 2, root, np.inf)
