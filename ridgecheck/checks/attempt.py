@@ -84,6 +84,8 @@ def prepare(solver: Solver, problem: Problem) -> Expected:
         raise NoVerdict(OUT_OF_RANGE)
     _require_accepted(solver, problem)
     expected = expect(problem, declaration.convention, declaration.tolerance)
+    if expected.unfair:
+        raise NoVerdict(expected.unfair)
     if problem.operation in declaration.returns_intercept:
         expected.required = 2
     return expected

@@ -15,8 +15,9 @@ from ridgecheck.problems.problem import Problem
 from ridgecheck.verdict.canonical import Canonical, canonical_forms
 from ridgecheck.verdict.comparison import Comparison, Expected, Quantity
 from ridgecheck.verdict.fit_bounds import coefficient_bounds
-from ridgecheck.verdict.fits import coefficients, expected, has_clear_null_space
+from ridgecheck.verdict.fits import coefficients, expected, has_noisy_null_space
 from ridgecheck.verdict.grades import Grade, Rounding, ladder
+from ridgecheck.verdict.sensitivity import UNCLEAR_RANK
 from ridgecheck.verdict.truth import (
     Truth,
     check_range,
@@ -47,10 +48,9 @@ def budget(problem: Problem, convention: Convention, rounding: Rounding) -> Expe
         moment = design.raw_norm * truth.raw_response
         squares = [moment * moment, gamma * truth.primal_inverse, gamma / truth.gram_size]
         require_in_range(rounding, *squares, truth.gram_size * truth.gram_size * truth.gram_size)
+    unfair = UNCLEAR_RANK if lam == 0 and has_noisy_null_space(problem, truth) else ""
     if not coefficient_bounds(truth)[Grade.STABLE] < sqrt(gamma):
-        raise NoVerdict("the budget is smaller than the fit's rounding error")
-    if lam == 0:
-        has_clear_null_space(problem, truth)
+        unfair = "the budget is smaller than the fit's rounding error"
     coef, multiplier = _bounds(problem, truth)
 
     def judge(values: Sequence[Array]) -> list[Comparison]:
@@ -62,7 +62,9 @@ def budget(problem: Problem, convention: Convention, rounding: Rounding) -> Expe
             slopes = _any_least_squares(slopes, truth, gamma)
         return [slopes, multiplier.compare(own)]
 
-    return expected([truth], coef, multiplier, required=2, judge=judge, decides_rank=lam == 0)
+    return expected(
+        [truth], coef, multiplier, required=2, judge=judge, decides_rank=lam == 0, unfair=unfair
+    )
 
 
 def _bounds(problem: Problem, truth: Truth) -> tuple[Quantity, Quantity]:

@@ -78,6 +78,7 @@ class Expected:
     judge: Judge | None = None
     proven: bool = True
     decides_rank: bool = False  # the solver has to tell which singular values are zero
+    unfair: str = ""  # why a correct solver may miss these bounds, though a careful one does not
 
     def compare(self, values: Sequence[Array]) -> list[Comparison]:
         if not self.required <= len(values) <= len(self.quantities):

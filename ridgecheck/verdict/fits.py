@@ -56,26 +56,26 @@ def coefficients(problem: Problem, solved: Sequence[Truth]) -> tuple[Quantity, Q
     )
 
 
-def has_clear_null_space(problem: Problem, truth: Truth) -> bool:
-    """Whether a fit at lam = 0 must discard singular values, which are plainly zero.
-
-    There is no verdict if their rounding noise could reach a cutoff of one machine epsilon.
-    """
+def has_noisy_null_space(problem: Problem, truth: Truth) -> bool:
+    """Whether the noise in a zero singular value could reach a cutoff of one machine epsilon."""
     if not truth.rank_deficient:
         return False
     design = truth.design
     centred_once = design.weigh(design.X - design.column_means)
     values = np.linalg.svd(centred_once, compute_uv=False)
     cancels = design.raw_norm > 4 * truth.spectrum_norm or problem.X.dtype == np.float32
-    if cancels or values[truth.rank] > 2.0**-53 * values[0]:
-        raise NoVerdict(UNCLEAR_RANK)
-    return True
+    return bool(cancels or values[truth.rank] > 2.0**-53 * values[0])
+
+
+def _rank_decision(problem: Problem, truth: Truth) -> dict[str, Any]:
+    unfair = UNCLEAR_RANK if has_noisy_null_space(problem, truth) else ""
+    return {"decides_rank": truth.rank_deficient, "unfair": unfair}
 
 
 def fit(problem: Problem, convention: Convention, rounding: Rounding) -> Expected:
     solved = truths(problem, convention, rounding, problem.lam)
-    null_space = has_clear_null_space(problem, solved[0])
-    return expected(solved, *coefficients(problem, solved), decides_rank=null_space)
+    rank = _rank_decision(problem, solved[0])
+    return expected(solved, *coefficients(problem, solved), **rank)
 
 
 def path(problem: Problem, convention: Convention, rounding: Rounding) -> Expected:
@@ -96,8 +96,8 @@ def predictions(problem: Problem, solved: Sequence[Truth], raw_rows: Array) -> Q
 
 def predict(problem: Problem, convention: Convention, rounding: Rounding) -> Expected:
     solved = truths(problem, convention, rounding, problem.lam)
-    null_space = has_clear_null_space(problem, solved[0])
-    return expected(solved, predictions(problem, solved, problem.X_new), decides_rank=null_space)
+    rank = _rank_decision(problem, solved[0])
+    return expected(solved, predictions(problem, solved, problem.X_new), **rank)
 
 
 def dual(problem: Problem, convention: Convention, rounding: Rounding) -> Expected:
