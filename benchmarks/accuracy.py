@@ -7,7 +7,7 @@ from benchmarks.candidates import CANDIDATES, candidate_error, candidate_fit
 from ridgecheck.bench import workloads
 from ridgecheck.bench.accuracy import digits_lost, relative_error
 from ridgecheck.bench.costs import ROUTES
-from ridgecheck.bench.data import ill_conditioned
+from ridgecheck.bench.datasets import ill_conditioned
 from ridgecheck.bench.shapes import EXACTLY_SOLVED, Shape
 from ridgecheck.bench.timing import Call
 

@@ -5,13 +5,13 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from benchmarks.history import CHECKOUT
-from ridgecheck.bench.data import Dataset
+from ridgecheck.bench.datasets import Dataset
 from ridgecheck.bench.settings import candidate_targets, is_quick
 from ridgecheck.bench.timing import Call
 
 # The functions import these for themselves, since early commits cannot load candidates.
 if TYPE_CHECKING:
-    from ridgecheck.bench.entrant import Trial
+    from ridgecheck.bench.entrant import Showing
 
 CANDIDATES = candidate_targets()
 PATIENCE_SECONDS = 2.0 if is_quick() else 10.0
@@ -39,7 +39,7 @@ def candidate_error(name: str, dataset: Dataset) -> float:
     return trial.error
 
 
-def _try(name: str, dataset: Dataset) -> "Trial":
+def _try(name: str, dataset: Dataset) -> "Showing":
     from ridgecheck.bench.entrant import EXCUSED, Entrant
     from ridgecheck.candidates.loading import Target
 

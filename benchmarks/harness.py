@@ -2,7 +2,7 @@
 
 from benchmarks.base import Timed, Tracked
 from ridgecheck.bench import workloads
-from ridgecheck.bench.data import gaussian
+from ridgecheck.bench.datasets import gaussian
 from ridgecheck.bench.machine import blas_threads
 from ridgecheck.bench.shapes import MODEST, SMALL, Shape
 from ridgecheck.bench.timing import Call

@@ -7,7 +7,7 @@ import numpy as np
 from benchmarks.base import Prepared, require_affordable
 from ridgecheck.bench import workloads
 from ridgecheck.bench.costs import cost
-from ridgecheck.bench.data import gaussian
+from ridgecheck.bench.datasets import gaussian
 from ridgecheck.bench.shapes import LOPSIDED, Shape
 from ridgecheck.bench.timing import Call
 

@@ -3,7 +3,7 @@
 from benchmarks.base import Timed, require_affordable
 from ridgecheck.bench import workloads
 from ridgecheck.bench.costs import cost
-from ridgecheck.bench.data import PENALTIES, gaussian
+from ridgecheck.bench.datasets import PENALTIES, gaussian
 from ridgecheck.bench.shapes import MODEST, TYPICAL, Shape
 from ridgecheck.bench.timing import Call
 

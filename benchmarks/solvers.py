@@ -7,7 +7,7 @@ from benchmarks.candidates import CANDIDATES, candidate_fit
 from ridgecheck.bench import workloads
 from ridgecheck.bench.costs import ROUTES, cost, predicted_ratio
 from ridgecheck.bench.crossover import crossover
-from ridgecheck.bench.data import gaussian
+from ridgecheck.bench.datasets import gaussian
 from ridgecheck.bench.shapes import CROSSOVER_ROWS, SCALING_SIZE, SIZES, TYPICAL, Shape
 from ridgecheck.bench.stages import STAGES, stage
 from ridgecheck.bench.timing import Call

@@ -11,15 +11,15 @@ from hypothesis import strategies as st
 from properties.rational import exact, identity, pseudoinverse, rounded, size, solve
 from properties.tolerances import ROUNDING, assert_within, mpmath_noise
 from ridgecheck import reference
+from ridgecheck.bounds.coefficients import coefficient_bounds
+from ridgecheck.bounds.expected import expect
+from ridgecheck.bounds.fits import truths
+from ridgecheck.bounds.grades import Grade, Rounding
 from ridgecheck.conventions import Convention
 from ridgecheck.oracle import slow
 from ridgecheck.problems.build import build
 from ridgecheck.problems.problem import Problem
 from ridgecheck.problems.strategies import recipes
-from ridgecheck.verdict.expected import expect
-from ridgecheck.verdict.fit_bounds import coefficient_bounds
-from ridgecheck.verdict.fits import truths
-from ridgecheck.verdict.grades import Grade, Rounding
 
 LARGEST = 7
 _SIDES = range(1, LARGEST + 1)

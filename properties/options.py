@@ -28,7 +28,7 @@ def pytest_configure(config):
         return
     for target in config.getoption("candidate"):
         from ridgecheck.candidates.loading import Target
-        from ridgecheck.runner.session import open_solver
+        from ridgecheck.session import open_solver
 
         try:
             open_solver(Target(target)).close()

@@ -6,8 +6,8 @@ from properties.cases import Case, on_every_shape
 from properties.rational import determinant, equal, exact, inverse, rounded, size, solve
 from properties.tolerances import ROUNDING, assert_rounds_to, assert_within
 from ridgecheck import reference
+from ridgecheck.bounds.grades import Grade
 from ridgecheck.oracle import slow
-from ridgecheck.verdict.grades import Grade
 
 
 def refitted_residuals(case):

@@ -19,8 +19,8 @@ from properties.rational import (
 )
 from properties.tolerances import ROUNDING, assert_within
 from ridgecheck import reference
+from ridgecheck.bounds.grades import Grade
 from ridgecheck.oracle import slow
-from ridgecheck.verdict.grades import Grade
 
 
 @on_every_shape()

@@ -11,12 +11,12 @@ from ridgecheck.candidates.candidate import Accuracy
 from ridgecheck.candidates.loading import Target
 from ridgecheck.conventions import Intercept, Penalty, Standardize
 from ridgecheck.errors import UsageError
-from ridgecheck.problems.data import from_arrays, read_data
+from ridgecheck.problems.own_data import from_arrays, read_data
 from ridgecheck.report import Report
-from ridgecheck.runner.baseline import Baseline
-from ridgecheck.runner.cases import save_cases
-from ridgecheck.runner.plan import PROFILES, Plan
-from ridgecheck.runner.session import Options, Progress, run
+from ridgecheck.report.baseline import Baseline
+from ridgecheck.report.saved_cases import save_cases
+from ridgecheck.search.plan import PROFILES, Plan
+from ridgecheck.session import Options, Progress, run
 
 File = str | PathLike[str]
 

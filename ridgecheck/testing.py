@@ -11,7 +11,7 @@ from ridgecheck.api import check as run_checks
 from ridgecheck.candidates.loading import Target
 from ridgecheck.checks import select
 from ridgecheck.report import Report, text
-from ridgecheck.runner.session import open_solver
+from ridgecheck.session import open_solver
 
 Test = TypeVar("Test", bound=Callable[..., Any])
 

@@ -10,7 +10,7 @@ from ridgecheck.problems import storage
 from ridgecheck.problems.build import build
 from ridgecheck.problems.problem import CAPABILITIES, OPERATIONS
 from ridgecheck.problems.recipes import choose_features, choose_recipe, numpy_chooser
-from ridgecheck.runner.cases import Case
+from ridgecheck.report.saved_cases import SavedCase
 from tests.zoo.correct_fits import primal_lu, svd
 
 
@@ -33,7 +33,10 @@ def run(tmp_path):
 def test_a_known_failure_passes_with_its_reason_and_case(run):
     assert run(ONE_COLUMN, update_baseline=True).passed
     document = json.loads(run.file.read_text())
-    assert Case.parse(document["known"][0]["saved_cases"][0], run.file).problem.X.shape == (1, 1)
+    assert SavedCase.parse(document["known"][0]["saved_cases"][0], run.file).problem.X.shape == (
+        1,
+        1,
+    )
     document["known"][0]["reason"] = "waiting for upstream"
     run.file.write_text(json.dumps(document))
     for report in (run(ONE_COLUMN), run(ONE_COLUMN, update_baseline=True)):

@@ -10,18 +10,18 @@ import pytest
 from ridgecheck import reference
 from ridgecheck.bench import costs, workloads
 from ridgecheck.bench.accuracy import ALL_DIGITS, digits_lost
-from ridgecheck.bench.compare.plan import parse_shape, plan
+from ridgecheck.bench.compare.heats import parse_shape, plan
 from ridgecheck.bench.crossover import crossover
-from ridgecheck.bench.data import gaussian, ill_conditioned
+from ridgecheck.bench.datasets import gaussian, ill_conditioned
 from ridgecheck.bench.settings import CANDIDATES_VARIABLE, candidate_targets
 from ridgecheck.bench.shapes import EXACTLY_SOLVED, GENOMICS, Shape
 from ridgecheck.bench.stages import bare_solve, stage
 from ridgecheck.bench.timing import format_seconds, interleave
+from ridgecheck.bounds.expected import expect
 from ridgecheck.conventions import Convention
 from ridgecheck.errors import UsageError
 from ridgecheck.problems.problem import Problem
 from ridgecheck.threads import thread_environment
-from ridgecheck.verdict.expected import expect
 
 TALL_AND_WIDE = [Shape(30, 7), Shape(7, 30)]
 

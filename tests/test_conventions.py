@@ -10,8 +10,8 @@ from ridgecheck.candidates.builtin import BUILT_IN
 from ridgecheck.candidates.declaring import meet
 from ridgecheck.candidates.loading import Target, load
 from ridgecheck.candidates.local import LocalSolver
+from ridgecheck.explain.diagnosis import probe
 from ridgecheck.problems.examples import example
-from ridgecheck.runner.diagnosis import probe
 from tests.libraries import require
 from tests.zoo import correct_fits as fits
 from tests.zoo.correct_operations import OPERATIONS

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from ridgecheck import check
+from ridgecheck.bounds.grades import Grade
 from ridgecheck.candidates.loading import Target
 from ridgecheck.candidates.local import LocalSolver
-from ridgecheck.checks.attempt import attempt
+from ridgecheck.judge import attempt
 from ridgecheck.problems.problem import Problem
-from ridgecheck.verdict.grades import Grade
 from tests.zoo.correct_fits import FITS
 from tests.zoo.correct_operations import OPERATIONS
 

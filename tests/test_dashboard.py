@@ -14,8 +14,8 @@ import pytest
 
 from ridgecheck.bench.dashboard import offline, site
 from ridgecheck.bench.dashboard.checkout import Checkout
+from ridgecheck.bench.dashboard.measurements import Measured, Run, latest_run
 from ridgecheck.bench.dashboard.overview import overview
-from ridgecheck.bench.dashboard.results import Measured, Run, latest_run
 from ridgecheck.bench.dashboard.server import open_server
 from ridgecheck.errors import UsageError
 from tests.browser import offline_visit

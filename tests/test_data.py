@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from ridgecheck import UsageError, check
-from ridgecheck.problems import data
+from ridgecheck.problems import own_data as data
 from tests.zoo.faulty_fits import FAULTS, ridge
 
 CLEAN = "a,b,y\n1,2.5,3\n4,-5,6e-1\n"

@@ -8,9 +8,12 @@ from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 from ridgecheck.bench.accuracy import relative_error
-from ridgecheck.bench.data import Dataset, gaussian
+from ridgecheck.bench.datasets import Dataset, gaussian
 from ridgecheck.bench.shapes import SMALL, Shape
 from ridgecheck.bench.timing import SAMPLE_SECONDS
+from ridgecheck.bounds.comparison import Expected, Malformed
+from ridgecheck.bounds.expected import expect
+from ridgecheck.bounds.grades import Grade
 from ridgecheck.candidates.declaring import meet
 from ridgecheck.candidates.isolated import IsolatedSolver
 from ridgecheck.candidates.loading import Target
@@ -18,9 +21,6 @@ from ridgecheck.candidates.solver import FATAL
 from ridgecheck.conventions import Convention
 from ridgecheck.errors import NoVerdict, UsageError
 from ridgecheck.problems.problem import Problem
-from ridgecheck.verdict.comparison import Expected, Malformed
-from ridgecheck.verdict.expected import expect
-from ridgecheck.verdict.grades import Grade
 
 Status: TypeAlias = Literal[
     "ok", "wrong", "raised", "malformed", "crashed", "timed out", "out of memory", "skipped"
@@ -33,7 +33,7 @@ FIRST_CALL_SECONDS = 15.0
 
 
 @dataclass
-class Trial:
+class Showing:
     """One entrant on one problem. `error` is the worst relative error of its coefficients."""
 
     problem: Problem
@@ -43,7 +43,7 @@ class Trial:
     error: float | None = None
     changes_inputs: bool = False
 
-    def stop(self, status: Status, reason: str) -> "Trial":
+    def stop(self, status: Status, reason: str) -> "Showing":
         self.status, self.reason = status, reason
         return self
 
@@ -70,7 +70,7 @@ class Entrant:
         if not self._too_slow:
             self.declaration = meet(self._solver).settle(self.declaration)
 
-    def attempt(self, dataset: Dataset, expect: Expect = expect) -> Trial:
+    def attempt(self, dataset: Dataset, expect: Expect = expect) -> Showing:
         """Make one untimed call, and judge it against the entrant's own objective."""
         if self._cold:
             self._wake()
@@ -84,7 +84,7 @@ class Entrant:
             self._call(trial)
         return trial
 
-    def sample(self, trial: Trial) -> float | None:
+    def sample(self, trial: Showing) -> float | None:
         """Return the seconds of a call, as timed in the child; None once it gives no answer."""
         seconds: list[float] = []
         deadline = time.perf_counter() + SAMPLE_SECONDS
@@ -106,19 +106,19 @@ class Entrant:
             self._too_slow[Shape(1, 1)] = f"its first call took over {self._first_call_limit:g} s"
         return None if reply.failure else reply.seconds
 
-    def _pose(self, dataset: Dataset) -> Trial:
-        trial, accepts = Trial(Problem("fit", *dataset)), self.declaration.accepts
+    def _pose(self, dataset: Dataset) -> Showing:
+        trial, accepts = Showing(Problem("fit", *dataset)), self.declaration.accepts
         for shape, reason in self._too_slow.items():
             if Shape(*dataset.X.shape).covers(shape):
                 return trial.stop("skipped", reason)
         if accepts and not accepts(dataset.X, dataset.y):
             return trial.stop("skipped", "it does not accept this input")
         try:
-            return Trial(self.declaration.convention.restate(trial.problem))
+            return Showing(self.declaration.convention.restate(trial.problem))
         except NoVerdict as reason:
             return trial.stop("skipped", str(reason))
 
-    def _call(self, trial: Trial) -> float | None:
+    def _call(self, trial: Showing) -> float | None:
         assert trial.expected is not None
         reply = self._solver.call(trial.problem)
         if reply.failure:

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from ridgecheck.arrays import Array
-from ridgecheck.bench.data import Dataset, penalty_grid
+from ridgecheck.bench.datasets import Dataset, penalty_grid
 from ridgecheck.bench.timing import Call
 from ridgecheck.bench.workloads import plain_fit
 

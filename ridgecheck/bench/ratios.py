@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 
 from ridgecheck.bench import peers, workloads
 from ridgecheck.bench.accuracy import relative_error
-from ridgecheck.bench.data import gaussian
+from ridgecheck.bench.datasets import gaussian
 from ridgecheck.bench.machine import describe_machine
 from ridgecheck.bench.shapes import GENOMICS, SMALL, SQUARE, TALL, Shape
 from ridgecheck.bench.stages import bare_solve

@@ -5,7 +5,7 @@ from functools import partial
 from scipy.linalg import cho_factor, cho_solve
 
 from ridgecheck.arrays import Array
-from ridgecheck.bench.data import Dataset
+from ridgecheck.bench.datasets import Dataset
 from ridgecheck.bench.timing import Call
 
 # `multiply` is X'y in the primal, and the back-multiplication X'alpha in the dual.

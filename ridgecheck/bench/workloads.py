@@ -9,7 +9,7 @@ import numpy as np
 import ridgecheck
 from ridgecheck import oracle, reference
 from ridgecheck.arrays import Array
-from ridgecheck.bench.data import Dataset, gaussian, penalty_grid
+from ridgecheck.bench.datasets import Dataset, gaussian, penalty_grid
 from ridgecheck.bench.shapes import Shape
 from ridgecheck.bench.timing import Call, race
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ridgecheck.arrays import Array, norm
+from ridgecheck.bounds.canonical import canonical_forms
 from ridgecheck.checks.fitting import Fitted, fitted
 from ridgecheck.checks.model import (
     RAW_COLUMNS,
@@ -16,7 +17,6 @@ from ridgecheck.checks.model import (
 )
 from ridgecheck.errors import NoVerdict
 from ridgecheck.problems.problem import Problem
-from ridgecheck.verdict.canonical import canonical_forms
 
 NO_INTERCEPT = Need(
     lambda declaration, _: declaration.convention.intercept == "none",

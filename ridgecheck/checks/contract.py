@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 
 from ridgecheck.candidates.solver import FATAL
-from ridgecheck.checks.attempt import Attempt, attempt
 from ridgecheck.checks.model import NO_ANSWER, Outcome, Trial, Violation, all_of, check, equal
 from ridgecheck.errors import NoVerdict
+from ridgecheck.judge import Judgement, attempt
 from ridgecheck.problems.problem import DENSE_LAYOUTS, OPERATIONS, Problem
 
 
 @check(OPERATIONS, of_every_call=True)
-def matches_oracle(made: Attempt) -> Outcome:
+def matches_oracle(made: Judgement) -> Outcome:
     """The result is the exact answer, to within the rounding error that this input allows."""
     if not made.comparisons:
         raise NoVerdict(NO_ANSWER)
@@ -34,7 +34,7 @@ def matches_oracle(made: Attempt) -> Outcome:
 
 
 @check(OPERATIONS, of_every_call=True)
-def returns(made: Attempt) -> Outcome:
+def returns(made: Judgement) -> Outcome:
     """On a fair input it returns: it does not raise, hang or end the process."""
     failure = made.reply.failure
     if failure is None or failure.kind == "malformed":
@@ -48,7 +48,7 @@ def returns(made: Attempt) -> Outcome:
 
 
 @check(OPERATIONS, of_every_call=True)
-def right_shape(made: Attempt) -> Outcome:
+def right_shape(made: Judgement) -> Outcome:
     """The result is real numbers, in the shape that the operation prescribes."""
     failure = made.reply.failure
     if failure is None:
@@ -59,7 +59,7 @@ def right_shape(made: Attempt) -> Outcome:
 
 
 @check(OPERATIONS, of_every_call=True)
-def finite_values(made: Attempt) -> Outcome:
+def finite_values(made: Judgement) -> Outcome:
     """The result holds no NaN or infinity."""
     if not made.comparisons:
         raise NoVerdict(NO_ANSWER)
@@ -72,7 +72,7 @@ def finite_values(made: Attempt) -> Outcome:
 
 
 @check(OPERATIONS, of_every_call=True)
-def inputs_unchanged(made: Attempt) -> Outcome:
+def inputs_unchanged(made: Judgement) -> Outcome:
     """The caller's arrays are the same after the call as before it."""
     if changed := made.reply.changed_inputs:
         return Violation("mutation", f"it changed the caller's {' and '.join(changed)}")

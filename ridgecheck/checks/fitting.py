@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ridgecheck.arrays import Array, norm
+from ridgecheck.bounds.canonical import canonical_forms
 from ridgecheck.checks.model import Outcome, Trial, all_of, check, equal, supports
 from ridgecheck.errors import NoVerdict
 from ridgecheck.problems.problem import Problem
-from ridgecheck.verdict.canonical import canonical_forms
 
 
 class Fitted(NamedTuple):

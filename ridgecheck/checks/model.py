@@ -8,13 +8,13 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar
 import numpy as np
 
 from ridgecheck.arrays import Array, norm
+from ridgecheck.bounds.canonical import OUT_OF_RANGE, Canonical, canonical_forms
+from ridgecheck.bounds.comparison import INFORMATIVE_SHARE
+from ridgecheck.bounds.grades import Grade
 from ridgecheck.candidates.solver import Declaration, Solver
-from ridgecheck.checks.attempt import Attempt, Miss, attempt
 from ridgecheck.errors import NoVerdict
+from ridgecheck.judge import Judgement, Miss, attempt
 from ridgecheck.problems.problem import Problem
-from ridgecheck.verdict.canonical import OUT_OF_RANGE, Canonical, canonical_forms
-from ridgecheck.verdict.comparison import INFORMATIVE_SHARE
-from ridgecheck.verdict.grades import Grade
 
 NO_ANSWER = "the candidate gave no answer"
 
@@ -56,7 +56,7 @@ class Trial:
     def __init__(self, solver: Solver, problem: Problem) -> None:
         self.solver, self.problem = solver, problem
         self.convention = solver.declaration.convention
-        self.attempts: list[Attempt] = []
+        self.attempts: list[Judgement] = []
         self.rng = np.random.default_rng(0)  # so that a check is a function of its problem
 
     def run(self, check: "Check") -> Outcome:
@@ -66,7 +66,7 @@ class Trial:
         except OverflowError:
             raise NoVerdict(OUT_OF_RANGE) from None
 
-    def attempt(self, problem: Problem) -> Attempt:
+    def attempt(self, problem: Problem) -> Judgement:
         self.attempts.append(attempt(self.solver, problem))
         return self.attempts[-1]
 
@@ -158,7 +158,7 @@ LINEAR_PENALTY = Need(
 
 @dataclass(frozen=True)
 class Check:
-    """A check of every call takes an Attempt; any other takes a Trial of its own."""
+    """A check of every call takes an Judgement; any other takes a Trial of its own."""
 
     operation: str
     run: Callable[[Any], Outcome]

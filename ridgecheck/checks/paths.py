@@ -3,10 +3,10 @@
 import numpy as np
 
 from ridgecheck.arrays import norm
+from ridgecheck.bounds.canonical import canonical_forms
 from ridgecheck.checks.fitting import fitted
 from ridgecheck.checks.model import Outcome, Trial, all_of, at_most, check, equal
 from ridgecheck.errors import NoVerdict
-from ridgecheck.verdict.canonical import canonical_forms
 
 
 @check("fit")

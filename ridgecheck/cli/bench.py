@@ -50,7 +50,7 @@ def run(arguments: argparse.Namespace) -> int:
     from rich.progress import track
 
     from ridgecheck.bench.compare.contest import compare
-    from ridgecheck.bench.compare.plan import plan
+    from ridgecheck.bench.compare.heats import plan
     from ridgecheck.bench.compare.terminal import show
     from ridgecheck.files import write_atomically
 

@@ -28,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     from ridgecheck.bench.dashboard import site
     from ridgecheck.bench.dashboard.checkout import Checkout
-    from ridgecheck.bench.dashboard.results import latest_run
+    from ridgecheck.bench.dashboard.measurements import latest_run
     from ridgecheck.bench.dashboard.server import address, open_server
     from ridgecheck.errors import UsageError
 

@@ -16,9 +16,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     from ridgecheck.candidates.declaring import meet
     from ridgecheck.cli.terminal import show
+    from ridgecheck.explain.diagnosis import declaration_line, probe
     from ridgecheck.printable import plain
-    from ridgecheck.runner.diagnosis import declaration_line, probe
-    from ridgecheck.runner.session import open_solver
+    from ridgecheck.session import open_solver
 
     target = target_of(arguments)
     with closing(open_solver(target, arguments.timeout)) as solver:

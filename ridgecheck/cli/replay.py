@@ -17,11 +17,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     from ridgecheck.cli.terminal import show
     from ridgecheck.printable import plain
+    from ridgecheck.report.saved_cases import SavedCase, replay
     from ridgecheck.report.text import describe
-    from ridgecheck.runner.cases import Case, replay
 
     target, status = target_of(arguments), 0
-    cases = Case.read(arguments.case)
+    cases = SavedCase.read(arguments.case)
     if not cases:
         raise UsageError(f"{arguments.case} holds no known failure, so there is nothing to replay.")
     for case in cases:

@@ -3,7 +3,7 @@
 import sys
 from typing import Any, Self, TextIO
 
-from ridgecheck.runner.session import Progress
+from ridgecheck.session import Progress
 
 SLOW_SECONDS = 30
 COLOURS = {"PASSED": "green", "FAILED": "red", "INCOMPLETE": "yellow"}

@@ -3,9 +3,9 @@
 `ridgecheck.oracle.slow` holds the same definitions in mpmath, as an independent witness.
 """
 
-from ridgecheck.oracle.budgets import Budget, budget
 from ridgecheck.oracle.fits import Solution, dual, fit, kernel, predict, tikhonov
-from ridgecheck.oracle.validation import cv, df, gcv, loo
+from ridgecheck.oracle.multiplier import Budget, budget
+from ridgecheck.oracle.scores import cv, df, gcv, loo
 
 __all__ = [
     "Budget",

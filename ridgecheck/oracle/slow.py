@@ -17,7 +17,7 @@ mp = mpmath.mp.clone()
 mp.dps = DIGITS
 
 
-class Answer(NamedTuple):
+class Minimiser(NamedTuple):
     coef: Array
     intercept: Any
     lam: float
@@ -57,9 +57,9 @@ class _Data:
     def hat_trace(self, lam: float) -> Any:
         return np.trace(self.rows @ self.ridge(lam, _precise(np.eye(self.n))))
 
-    def answer(self, theta: Array, lam: Any) -> Answer:
+    def answer(self, theta: Array, lam: Any) -> Minimiser:
         theta = theta.astype(float)
-        return Answer(theta[: self.p], theta[-1] if self.intercept else 0 * theta[0], float(lam))
+        return Minimiser(theta[: self.p], theta[-1] if self.intercept else 0 * theta[0], float(lam))
 
 
 def _precise(values: Array) -> Array:
@@ -80,7 +80,7 @@ def _solve(system: Array, right_side: Array) -> Array:
 
 def fit(
     X: Array, y: Array, lam: float, *, intercept: bool = False, sample_weight: Array | None = None
-) -> Answer:
+) -> Minimiser:
     data = _Data(X, y, intercept, sample_weight)
     return data.answer(data.ridge(lam), lam)
 
@@ -113,7 +113,7 @@ def kernel(K: Array, y: Array, lam: float, *, sample_weight: Array | None = None
 
 def tikhonov(
     X: Array, y: Array, Gamma: Array, *, intercept: bool = False, sample_weight: Array | None = None
-) -> Answer:
+) -> Minimiser:
     data, penalty = _Data(X, y, intercept, sample_weight), _precise(Gamma)
     return data.answer(data.minimise(penalty.T @ penalty, data.y, data.weights), 1.0)
 
@@ -157,7 +157,7 @@ def gcv(
 
 def budget(
     X: Array, y: Array, gamma: float, *, intercept: bool = False, sample_weight: Array | None = None
-) -> Answer:
+) -> Minimiser:
     """The shortest minimiser within |b|^2 <= gamma, for gamma > 0, by bisecting log(lam)."""
     data = _Data(X, y, intercept, sample_weight)
 

@@ -1,12 +1,13 @@
 """Ridge regression in NumPy and SciPy: minimise sum w (y - b0 - x·b)² + lam |b|²."""
 
-from ridgecheck.reference.budgets import BudgetFit, Certificate, budget, kkt_certificate
 from ridgecheck.reference.centring import Fit
+from ridgecheck.reference.cross_validation import Validation, cross_validate
 from ridgecheck.reference.fitting import fit, predict
 from ridgecheck.reference.hat import degrees_of_freedom, hat_matrix, leverages
 from ridgecheck.reference.kernels import dual_coefficients, dual_predict, kernel_ridge
 from ridgecheck.reference.leave_one_out import loo, loo_path, loo_refits, loo_shortcut
 from ridgecheck.reference.metrics import mae, mape, mdae, mdse, mse, r_squared, rmse
+from ridgecheck.reference.norm_budget import BudgetFit, Certificate, budget, kkt_certificate
 from ridgecheck.reference.paths import large_penalty_limit, minimum_norm, path
 from ridgecheck.reference.penalties import tikhonov, tikhonov_is_unique
 from ridgecheck.reference.scaling import (
@@ -20,7 +21,6 @@ from ridgecheck.reference.selection import gcv, select_by_gcv, select_by_loo
 from ridgecheck.reference.sensitivity import joint_sensitivity, one_at_a_time, refit_sensitivity
 from ridgecheck.reference.solvers import augmented_qr, dual, primal, svd
 from ridgecheck.reference.splits import k_fold, leave_p_out, monte_carlo_splits
-from ridgecheck.reference.validation import Validation, cross_validate
 
 __all__ = [
     "BudgetFit",

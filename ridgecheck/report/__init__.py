@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from ridgecheck.report import document, junit, text
-from ridgecheck.runner.results import Results
+from ridgecheck.results import Results
 
 
 class Report(Results):

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from ridgecheck.checks.attempt import Miss
+from ridgecheck.explain.digits import Point
+from ridgecheck.judge import Miss
 from ridgecheck.problems import storage
 from ridgecheck.problems.problem import Problem
-from ridgecheck.report.explanations import coverage
 from ridgecheck.report.literals import is_printable
 from ridgecheck.report.snippets import snippet
-from ridgecheck.runner.digits import Point
-from ridgecheck.runner.results import Results
+from ridgecheck.report.wording import coverage
+from ridgecheck.results import Results
 
 SCHEMA = 1
 

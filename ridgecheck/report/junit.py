@@ -4,7 +4,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from ridgecheck.printable import plain
 from ridgecheck.report import text
-from ridgecheck.runner.results import Results
+from ridgecheck.results import Results
 
 
 def render(results: Results) -> str:

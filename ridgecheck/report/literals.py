@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ridgecheck.candidates.loading import Target
-from ridgecheck.checks.attempt import Miss
+from ridgecheck.judge import Miss
 from ridgecheck.problems.problem import Problem
 
 # A problem with more numbers than this is saved, not printed.

@@ -6,12 +6,12 @@ import numpy as np
 from markupsafe import Markup
 
 from ridgecheck import pages
+from ridgecheck.bounds.grades import Grade
+from ridgecheck.explain.digits import Point
 from ridgecheck.printable import plain
-from ridgecheck.report import explanations, text
+from ridgecheck.report import text, wording
 from ridgecheck.report.snippets import snippet
-from ridgecheck.runner.digits import Point
-from ridgecheck.runner.results import Results
-from ridgecheck.verdict.grades import Grade
+from ridgecheck.results import Results
 
 COLOURS = ("#1b7f4b", "#2f6fbf", "#c98a00", "#8452b3", "#c62828")
 MOST_POINTS_PER_GRADE = 600
@@ -31,7 +31,7 @@ def render(results: Results) -> str:
             findings=list(zip(results.findings, snippets, strict=True)),
             standing=text.standing(results),
             summary=text.summary_rows(results),
-            explain=explanations,
+            explain=wording,
             plot=_digits_plot(results.points),
         )
     )

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from ridgecheck.candidates.solver import Declaration
-from ridgecheck.checks.attempt import Miss
 from ridgecheck.checks.model import Violation
+from ridgecheck.judge import Miss
 from ridgecheck.printable import plain
 from ridgecheck.problems.problem import ARGUMENTS, SPARSE_LAYOUTS, Problem
 from ridgecheck.report.literals import (
@@ -63,8 +63,8 @@ def _loading(problem: Problem, case_file: Path | None) -> list[str]:
     return [
         "from pathlib import Path",
         "from ridgecheck.candidates.marshalling import lay_out",
-        "from ridgecheck.runner.cases import Case",
-        f"{names} = lay_out(Case.read(Path({str(case_file)!r}))[0].problem).values()",
+        "from ridgecheck.report.saved_cases import SavedCase",
+        f"{names} = lay_out(SavedCase.read(Path({str(case_file)!r}))[0].problem).values()",
     ]
 
 

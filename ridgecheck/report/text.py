@@ -5,10 +5,10 @@ from textwrap import indent
 
 from ridgecheck.candidates.solver import Declaration
 from ridgecheck.printable import plain
-from ridgecheck.report import explanations
-from ridgecheck.report.explanations import Rows
+from ridgecheck.report import wording
 from ridgecheck.report.snippets import snippet
-from ridgecheck.runner.results import Finding, Results
+from ridgecheck.report.wording import Rows
+from ridgecheck.results import Finding, Results
 
 
 def headline(results: Results) -> str:
@@ -37,7 +37,7 @@ def describe(finding: Finding, declaration: Declaration, results: Results | None
     program = snippet(declaration, finding.problem, finding.violation, finding.case_file)
     parts = [
         f"{finding.check}: {finding.violation.message}",
-        table(explanations.finding_rows(finding, results)),
+        table(wording.finding_rows(finding, results)),
         "\n  To reproduce:\n",
         indent(program, "    "),
     ]
@@ -79,7 +79,7 @@ def summary_rows(results: Results) -> Rows:
         rows.append(
             ("skipped", "\n".join(shown + [f"and {len(skipped) - 6} more"] * (len(skipped) > 6)))
         )
-    return rows + ([] if results.data else explanations.not_covered(results)[:1])
+    return rows + ([] if results.data else wording.not_covered(results)[:1])
 
 
 def render(results: Results) -> str:
@@ -94,12 +94,12 @@ def render(results: Results) -> str:
         else:
             sections.append(describe(finding, results.declaration, results))
     if results.data and results.points:
-        rows = explanations.digits_table(results.points)
+        rows = wording.digits_table(results.points)
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         sections.append("\n".join("  " + "  ".join(map(str.rjust, row, widths)) for row in rows))
     for shortfall in results.shortfalls[:3]:
-        rows_shown = table(explanations.shortfall_rows(shortfall, results.target))
-        sections.append(f"{explanations.shortfall_title(shortfall)}\n{rows_shown}")
+        rows_shown = table(wording.shortfall_rows(shortfall, results.target))
+        sections.append(f"{wording.shortfall_title(shortfall)}\n{rows_shown}")
     sections.append(table(summary_rows(results)))
     return plain("\n\n".join(sections))
 

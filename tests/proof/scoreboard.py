@@ -13,7 +13,7 @@ from ridgecheck import UsageError, check
 from ridgecheck.candidates.builtin import BUILT_IN, built_in
 from ridgecheck.candidates.marshalling import lay_out, read_result
 from ridgecheck.oracle import slow
-from ridgecheck.report.explanations import input_rows, miss_rows, shortfall_title
+from ridgecheck.report.wording import input_rows, miss_rows, shortfall_title
 from tests.libraries import R_PACKAGES
 
 INTRODUCTION = """# Scoreboard

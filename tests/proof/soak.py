@@ -8,8 +8,8 @@ from fnmatch import fnmatch
 from functools import partial
 
 from ridgecheck import check
-from ridgecheck.runner import plan, sweep
-from ridgecheck.verdict.grades import Grade
+from ridgecheck.bounds.grades import Grade
+from ridgecheck.search import plan, sweep
 from tests.zoo.correct_fits import FITS
 from tests.zoo.correct_operations import OPERATIONS
 

@@ -8,7 +8,7 @@ from functools import partial
 from threadpoolctl import threadpool_limits
 
 from ridgecheck import reference
-from ridgecheck.bench.compare.plan import Heat
+from ridgecheck.bench.compare.heats import Heat
 from ridgecheck.bench.compare.standings import Record, Result, Standings
 from ridgecheck.bench.costs import ROUTES, cost
 from ridgecheck.bench.crossover import crossover
@@ -17,11 +17,11 @@ from ridgecheck.bench.machine import describe_machine
 from ridgecheck.bench.shapes import CROSSOVER_ROWS, SCALING_SIZE
 from ridgecheck.bench.timing import interleave
 from ridgecheck.bench.workloads import primal_over_dual
+from ridgecheck.bounds.comparison import Expected
+from ridgecheck.bounds.expected import expect
 from ridgecheck.candidates.loading import Target
 from ridgecheck.conventions import Convention
 from ridgecheck.problems.problem import Problem
-from ridgecheck.verdict.comparison import Expected
-from ridgecheck.verdict.expected import expect
 
 ROUTE_BY_NAME = {f"reference.{route}": route for route in ROUTES}
 # The references skip what is too large by its cost, so the user's limit need not apply to them.

@@ -4,7 +4,7 @@ import math
 from functools import partial
 
 from ridgecheck.bench.accuracy import digits_lost
-from ridgecheck.bench.compare.plan import Heat
+from ridgecheck.bench.compare.heats import Heat
 from ridgecheck.bench.compare.standings import Standings
 from ridgecheck.bench.compare.tables import LEGEND, headlines, main_tables, reference_errors
 from ridgecheck.bench.plots import scaling_plot, speed_accuracy_plot

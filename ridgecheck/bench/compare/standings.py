@@ -4,7 +4,7 @@ import json
 import math
 from dataclasses import asdict, dataclass
 
-from ridgecheck.bench.compare.plan import Heat
+from ridgecheck.bench.compare.heats import Heat
 from ridgecheck.bench.entrant import EXCUSED, Status
 from ridgecheck.bench.timing import Timing
 

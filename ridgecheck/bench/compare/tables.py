@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ridgecheck.bench.compare.plan import Heat
+from ridgecheck.bench.compare.heats import Heat
 from ridgecheck.bench.compare.standings import Record, Result, Standings
 from ridgecheck.bench.entrant import EXCUSED
 from ridgecheck.bench.timing import format_seconds

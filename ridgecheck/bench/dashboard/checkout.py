@@ -16,7 +16,7 @@ from pathlib import Path
 from rich.console import Console
 from rich.progress import Progress
 
-from ridgecheck.bench.data import gaussian
+from ridgecheck.bench.datasets import gaussian
 from ridgecheck.bench.entrant import EXCUSED, Entrant
 from ridgecheck.bench.settings import CANDIDATES_VARIABLE, QUICK_VARIABLE
 from ridgecheck.bench.shapes import SMALL

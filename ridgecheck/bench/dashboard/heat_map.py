@@ -11,7 +11,7 @@ from matplotlib.ticker import NullLocator
 
 from ridgecheck.arrays import Array
 from ridgecheck.bench.costs import predicted_ratio
-from ridgecheck.bench.dashboard.results import Measured
+from ridgecheck.bench.dashboard.measurements import Measured
 from ridgecheck.bench.plots import label_sizes, tidy
 from ridgecheck.bench.shapes import SIZES, Shape
 from ridgecheck.pages import new_figure

@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 from matplotlib.figure import Figure
 
 from ridgecheck.bench.dashboard.heat_map import crossover_figure
-from ridgecheck.bench.dashboard.results import Measured, Run
+from ridgecheck.bench.dashboard.measurements import Measured, Run
 from ridgecheck.bench.plots import scaling_plot, speed_accuracy_plot
 from ridgecheck.bench.shapes import CROSSOVER_ROWS, SCALING_SIZE
 from ridgecheck.bench.timing import format_seconds

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from ridgecheck.bench.dashboard.checkout import Checkout
+from ridgecheck.bench.dashboard.measurements import Run
 from ridgecheck.bench.dashboard.offline import AssetsUnavailable, install_assets, localise
 from ridgecheck.bench.dashboard.overview import crossover_picture, overview
-from ridgecheck.bench.dashboard.results import Run
 from ridgecheck.errors import UsageError
 from ridgecheck.files import write_atomically
 

@@ -16,10 +16,10 @@ from threadpoolctl import threadpool_limits
 from ridgecheck.candidates.solver import Declaration, Solver
 from ridgecheck.errors import UsageError
 from ridgecheck.lifetime import kill_descendants, when_parent_dies
-from ridgecheck.runner.batch import judge
-from ridgecheck.runner.plan import Plan
-from ridgecheck.runner.sweep import Task
-from ridgecheck.runner.tally import Tally
+from ridgecheck.search.batch import judge
+from ridgecheck.search.plan import Plan
+from ridgecheck.search.sweep import Task
+from ridgecheck.search.tally import Tally
 
 BATCH_SECONDS = 0.1
 LARGEST_BATCH = 100

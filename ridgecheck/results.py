@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from ridgecheck.bounds.grades import Grade
 from ridgecheck.candidates.loading import Target
 from ridgecheck.candidates.solver import Declaration
-from ridgecheck.checks.attempt import Miss
 from ridgecheck.checks.model import Violation
+from ridgecheck.explain.digits import Point
+from ridgecheck.judge import Miss
 from ridgecheck.problems.problem import Problem
-from ridgecheck.runner.digits import Point
-from ridgecheck.verdict.grades import Grade
 
 Status = Literal["passed", "failed", "skipped", "known"]
 

@@ -3,8 +3,8 @@
 from math import log10
 from typing import NamedTuple
 
-from ridgecheck.checks.attempt import Attempt
-from ridgecheck.verdict.grades import Grade, Rounding, unit_roundoff
+from ridgecheck.bounds.grades import Grade, Rounding, unit_roundoff
+from ridgecheck.judge import Judgement
 
 
 class Point(NamedTuple):
@@ -22,7 +22,7 @@ class Point(NamedTuple):
         return self.digits_lost - self.digits_owed / 2
 
 
-def measure(made: Attempt) -> Point:
+def measure(made: Judgement) -> Point:
     """Of the part of the result that is furthest off."""
     problem = made.problem
     lam = problem.lam if isinstance(problem.lam, float) else None

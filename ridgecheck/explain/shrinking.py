@@ -5,8 +5,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from ridgecheck.problems.problem import Problem
-from ridgecheck.runner.simplifying import (
+from ridgecheck.explain.simplifying import (
     complexity,
     entries,
     fewest,
@@ -15,6 +14,7 @@ from ridgecheck.runner.simplifying import (
     simpler,
     without_features,
 )
+from ridgecheck.problems.problem import Problem
 
 
 class Exhausted(Exception):

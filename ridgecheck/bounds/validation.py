@@ -13,14 +13,11 @@ import numpy as np
 import ridgecheck  # for its reference, which loads SciPy and so is reached only when needed
 from ridgecheck import oracle
 from ridgecheck.arrays import Array, norm, norms
-from ridgecheck.conventions import Convention
-from ridgecheck.errors import NoVerdict
-from ridgecheck.problems.problem import Problem
-from ridgecheck.verdict.comparison import Comparison, Expected, Quantity, nearest
-from ridgecheck.verdict.fit_bounds import prediction_bounds
-from ridgecheck.verdict.fits import by_target, expected, predictions, truths
-from ridgecheck.verdict.grades import Grade, Rounding, ladder
-from ridgecheck.verdict.row_bounds import (
+from ridgecheck.bounds.coefficients import prediction_bounds
+from ridgecheck.bounds.comparison import Comparison, Expected, Quantity, nearest
+from ridgecheck.bounds.fits import by_target, expected, predictions, truths
+from ridgecheck.bounds.grades import Grade, Rounding, ladder
+from ridgecheck.bounds.leverages import (
     df_bounds,
     expansion_bounds,
     gcv_bounds,
@@ -29,7 +26,10 @@ from ridgecheck.verdict.row_bounds import (
     shortcut_bounds,
     squared_bounds,
 )
-from ridgecheck.verdict.truth import Truth, require_in_range
+from ridgecheck.bounds.truth import Truth, require_in_range
+from ridgecheck.conventions import Convention
+from ridgecheck.errors import NoVerdict
+from ridgecheck.problems.problem import Problem
 
 # Beyond this many rows, n refits give way to the reference's form that does not cancel.
 MOST_REFITS = 32

@@ -4,13 +4,13 @@ from collections.abc import Callable
 
 import numpy as np
 
+from ridgecheck.bounds import budgets, fits, kernels, validation
+from ridgecheck.bounds.canonical import OUT_OF_RANGE
+from ridgecheck.bounds.comparison import Expected
+from ridgecheck.bounds.grades import Rounding
 from ridgecheck.conventions import Convention
 from ridgecheck.errors import NoVerdict
 from ridgecheck.problems.problem import Problem
-from ridgecheck.verdict import budgets, fits, kernels, validation
-from ridgecheck.verdict.canonical import OUT_OF_RANGE
-from ridgecheck.verdict.comparison import Expected
-from ridgecheck.verdict.grades import Rounding
 
 _BY_OPERATION: dict[str, Callable[[Problem, Convention, Rounding], Expected]] = {
     "fit": fits.fit,

@@ -11,18 +11,18 @@ from typing import Any
 import numpy as np
 
 from ridgecheck.arrays import Array
+from ridgecheck.bounds.canonical import canonical_forms
+from ridgecheck.bounds.grades import Grade
 from ridgecheck.candidates.solver import Solver
-from ridgecheck.checks.attempt import attempt
 from ridgecheck.conventions import Convention
 from ridgecheck.errors import NoVerdict, UsageError
+from ridgecheck.explain.probing import EXACT, TELLING, Call, Match, identify, misfit, observe
+from ridgecheck.judge import attempt
 from ridgecheck.problems.examples import example
 from ridgecheck.problems.problem import Problem
-from ridgecheck.runner.plan import Plan
-from ridgecheck.runner.probing import EXACT, TELLING, Call, Match, identify, misfit, observe
-from ridgecheck.runner.results import Finding
-from ridgecheck.runner.sweep import Task
-from ridgecheck.verdict.canonical import canonical_forms
-from ridgecheck.verdict.grades import Grade
+from ridgecheck.results import Finding
+from ridgecheck.search.plan import Plan
+from ridgecheck.search.sweep import Task
 
 CONFIRMING_PROBLEMS = 120
 LOOSEST_TOLERANCE = 1e-3

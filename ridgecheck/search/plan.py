@@ -11,7 +11,7 @@ from ridgecheck.checks.model import Check
 from ridgecheck.problems.build import build, complete
 from ridgecheck.problems.problem import Problem
 from ridgecheck.problems.recipes import NEEDS_TWO_ROWS, numpy_chooser
-from ridgecheck.runner.sweep import EFFORT, PAIRS, Task, recipe_for
+from ridgecheck.search.sweep import EFFORT, PAIRS, Task, recipe_for
 
 PROBLEMS_PER_IDENTITY = 20
 PROFILES = {"quick": 0.1, "default": 1.0, "thorough": 10.0}

@@ -7,12 +7,12 @@ from math import sqrt
 from pathlib import Path
 from typing import Any, Self
 
+from ridgecheck.bounds.grades import Grade
 from ridgecheck.checks.model import CATALOGUE
 from ridgecheck.errors import UsageError
 from ridgecheck.files import FORMAT_VERSION, read_versioned, write_atomically
-from ridgecheck.runner.cases import Case
-from ridgecheck.runner.results import CheckResult, Results
-from ridgecheck.verdict.grades import Grade
+from ridgecheck.report.saved_cases import SavedCase
+from ridgecheck.results import CheckResult, Results
 
 
 @dataclass(frozen=True)
@@ -136,7 +136,7 @@ def _run(results: Results) -> str:
 def _entry(row: CheckResult, results: Results, reason: str | None) -> dict[str, Any]:
     entry = {"check": row.name, "reason": reason or row.reason}
     own = [each for each in results.findings if row.name in each.checks]
-    cases = [Case.of(each.check, each.problem, results.target).document() for each in own]
+    cases = [SavedCase.of(each.check, each.problem, results.target).document() for each in own]
     return entry | {
         "saved_cases": cases,
         "run": _run(results),

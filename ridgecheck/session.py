@@ -10,6 +10,7 @@ from time import perf_counter
 from threadpoolctl import threadpool_limits
 
 from ridgecheck import checks as catalogue
+from ridgecheck.bounds.grades import Grade
 from ridgecheck.candidates.declaring import FirstCalls, meet
 from ridgecheck.candidates.isolated import IsolatedSolver
 from ridgecheck.candidates.loading import Target
@@ -17,14 +18,13 @@ from ridgecheck.candidates.local import LocalSolver
 from ridgecheck.candidates.solver import Declaration, Solver
 from ridgecheck.checks.model import CATALOGUE, Check, Violation
 from ridgecheck.errors import UsageError
-from ridgecheck.runner.batch import judge
-from ridgecheck.runner.findings import findings, shortfall
-from ridgecheck.runner.plan import Plan
-from ridgecheck.runner.results import CheckResult, Finding, Results
-from ridgecheck.runner.sweep import Task
-from ridgecheck.runner.tally import Tally
-from ridgecheck.runner.workers import Job, batches, in_parallel
-from ridgecheck.verdict.grades import Grade
+from ridgecheck.explain.findings import findings, shortfall
+from ridgecheck.results import CheckResult, Finding, Results
+from ridgecheck.search.batch import judge
+from ridgecheck.search.plan import Plan
+from ridgecheck.search.sweep import Task
+from ridgecheck.search.tally import Tally
+from ridgecheck.search.workers import Job, batches, in_parallel
 
 INTERRUPTED = "it was interrupted"
 # A worker's start costs about as much as this many tasks.
@@ -192,7 +192,7 @@ def _explain(solver: Solver, plan: Plan, tally: Tally, results: Results) -> None
         shortfall(solver, loss) for loss in losses if loss.problem.operation not in failed
     ]
     if results.findings:
-        from ridgecheck.runner.diagnosis import diagnose  # its optimiser is slow to import
+        from ridgecheck.explain.diagnosis import diagnose  # its optimiser is slow to import
 
         results.diagnosis = diagnose(solver, results.findings, plan)
 

@@ -9,21 +9,21 @@ import numpy as np
 import ridgecheck  # for its reference, which loads SciPy and so is reached only when needed
 from ridgecheck import oracle
 from ridgecheck.arrays import Array, norm
-from ridgecheck.conventions import Convention
-from ridgecheck.errors import NoVerdict
-from ridgecheck.problems.problem import Problem
-from ridgecheck.verdict.canonical import Canonical, canonical_forms
-from ridgecheck.verdict.comparison import Comparison, Expected, Quantity
-from ridgecheck.verdict.fit_bounds import coefficient_bounds
-from ridgecheck.verdict.fits import coefficients, expected, has_noisy_null_space
-from ridgecheck.verdict.grades import Grade, Rounding, ladder
-from ridgecheck.verdict.sensitivity import UNCLEAR_RANK
-from ridgecheck.verdict.truth import (
+from ridgecheck.bounds.canonical import Canonical, canonical_forms
+from ridgecheck.bounds.coefficients import coefficient_bounds
+from ridgecheck.bounds.comparison import Comparison, Expected, Quantity
+from ridgecheck.bounds.conditioning import UNCLEAR_RANK
+from ridgecheck.bounds.fits import coefficients, expected, has_noisy_null_space
+from ridgecheck.bounds.grades import Grade, Rounding, ladder
+from ridgecheck.bounds.truth import (
     Truth,
     check_range,
     require_in_range,
     solve,
 )
+from ridgecheck.conventions import Convention
+from ridgecheck.errors import NoVerdict
+from ridgecheck.problems.problem import Problem
 
 # No formula gives the multiplier, so a textbook solver runs a root finder, and those are
 # commonly stopped at half the digits. This is that relative error in |b|, by grade.

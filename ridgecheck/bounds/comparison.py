@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from ridgecheck.arrays import Array, norm, norms
-from ridgecheck.verdict.grades import Grade
+from ridgecheck.bounds.grades import Grade
 
 # A bound is informative if it is below this share of the answer.
 INFORMATIVE_SHARE = 0.01

@@ -6,12 +6,12 @@ from math import hypot, sqrt
 import numpy as np
 
 from ridgecheck.arrays import Array, norm
+from ridgecheck.bounds.canonical import OUT_OF_RANGE, Canonical, Design
+from ridgecheck.bounds.conditioning import sensitivity
+from ridgecheck.bounds.grades import Rounding
 from ridgecheck.errors import NoVerdict
 from ridgecheck.oracle.fits import with_residuals
 from ridgecheck.oracle.objective import Objective
-from ridgecheck.verdict.canonical import OUT_OF_RANGE, Canonical, Design
-from ridgecheck.verdict.grades import Rounding
-from ridgecheck.verdict.sensitivity import sensitivity
 
 
 @dataclass(eq=False)

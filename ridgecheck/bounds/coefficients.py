@@ -8,8 +8,8 @@ from math import hypot, sqrt
 import numpy as np
 
 from ridgecheck.arrays import Array, norm, norms
-from ridgecheck.verdict.grades import Grade, ladder, provided
-from ridgecheck.verdict.truth import Truth
+from ridgecheck.bounds.grades import Grade, ladder, provided
+from ridgecheck.bounds.truth import Truth
 
 # An iterative solver is expected to converge where |X'X + lam| |(X'X + lam)^-1| is below the
 # first, and, since it may iterate in the dual, |X'X + lam| / lam is below the second.

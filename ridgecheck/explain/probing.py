@@ -11,13 +11,13 @@ import numpy as np
 from scipy.optimize import minimize_scalar
 
 from ridgecheck.arrays import Array
+from ridgecheck.bounds.comparison import Malformed
+from ridgecheck.bounds.expected import expect
 from ridgecheck.candidates.solver import Reply, Solver
 from ridgecheck.conventions import Convention, Intercept, Penalty, Standardize
 from ridgecheck.errors import NoVerdict
 from ridgecheck.problems.examples import plain_examples
 from ridgecheck.problems.problem import Problem
-from ridgecheck.verdict.comparison import Malformed
-from ridgecheck.verdict.expected import expect
 
 # The operations that can tell conventions apart, from the cheapest.
 TELLING = ("fit", "predict", "path", "dual", "gcv", "df", "kernel", "cv", "loo")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ridgecheck.bench.costs import cost
-from ridgecheck.bench.data import Dataset, gaussian, ill_conditioned
+from ridgecheck.bench.datasets import Dataset, gaussian, ill_conditioned
 from ridgecheck.bench.machine import spare_bytes
 from ridgecheck.bench.shapes import EXACTLY_SOLVED, GENOMICS, SCALING_SIZE, SIZES, SQUARE, Shape
 from ridgecheck.errors import UsageError

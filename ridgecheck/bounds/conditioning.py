@@ -7,9 +7,9 @@ import numpy as np
 
 from ridgecheck import oracle
 from ridgecheck.arrays import Array, norm
+from ridgecheck.bounds.canonical import Design
+from ridgecheck.bounds.grades import Rounding
 from ridgecheck.errors import NoVerdict
-from ridgecheck.verdict.canonical import Design
-from ridgecheck.verdict.grades import Rounding
 
 UNCLEAR_RANK = "rounding could turn the rank either way"
 

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from ridgecheck.candidates.loading import Target
-from ridgecheck.checks.attempt import Miss
+from ridgecheck.explain.digits import Point
+from ridgecheck.judge import Miss
 from ridgecheck.problems.designs import BASES, DEFECTS, SCALINGS
 from ridgecheck.problems.problem import CAPABILITIES, OPERATIONS, Problem
 from ridgecheck.problems.recipes import SHAPES
@@ -20,8 +21,7 @@ from ridgecheck.report.literals import (
     target_words,
     worst_entry,
 )
-from ridgecheck.runner.digits import Point
-from ridgecheck.runner.results import Finding, Results, Shortfall
+from ridgecheck.results import Finding, Results, Shortfall
 
 Rows = list[tuple[str, str]]
 LAYOUTS = {"F": "Fortran order", "strided": "a strided view", "csr": "CSR", "csc": "CSC"}

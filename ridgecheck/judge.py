@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ridgecheck.bounds.canonical import OUT_OF_RANGE
+from ridgecheck.bounds.comparison import INFORMATIVE_SHARE, Comparison, Expected, Malformed
+from ridgecheck.bounds.expected import expect
+from ridgecheck.bounds.grades import Grade
 from ridgecheck.candidates.solver import Declaration, Failure, Reply, Solver
 from ridgecheck.errors import NoVerdict
 from ridgecheck.problems.problem import Problem
-from ridgecheck.verdict.canonical import OUT_OF_RANGE
-from ridgecheck.verdict.comparison import INFORMATIVE_SHARE, Comparison, Expected, Malformed
-from ridgecheck.verdict.expected import expect
-from ridgecheck.verdict.grades import Grade
 
 # A solver that says it did not converge is believed, unless the problem is this easy.
 TRIVIAL_CONDITION = 10.0
@@ -40,7 +40,7 @@ class Miss(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Attempt:
+class Judgement:
     problem: Problem
     expected: Expected
     reply: Reply
@@ -69,7 +69,7 @@ class Attempt:
         return next((miss for miss in misses if miss.ratio > 1), max(misses, key=lambda m: m.ratio))
 
 
-def attempt(solver: Solver, problem: Problem, after: Problem | None = None) -> Attempt:
+def attempt(solver: Solver, problem: Problem, after: Problem | None = None) -> Judgement:
     """Raises NoVerdict if the problem is not a fair one for this candidate."""
     expected = prepare(solver, problem)
     return conclude(solver, problem, expected, solver.call(problem, after))
@@ -91,7 +91,7 @@ def prepare(solver: Solver, problem: Problem) -> Expected:
     return expected
 
 
-def conclude(solver: Solver, problem: Problem, expected: Expected, reply: Reply) -> Attempt:
+def conclude(solver: Solver, problem: Problem, expected: Expected, reply: Reply) -> Judgement:
     """The half that comes after it."""
     first = _graded(solver.declaration, problem, expected, reply)
     answered = first.reply.failure is None or first.reply.failure.kind == "raised"
@@ -108,7 +108,7 @@ def conclude(solver: Solver, problem: Problem, expected: Expected, reply: Reply)
 
 def _graded(
     declaration: Declaration, problem: Problem, expected: Expected, reply: Reply
-) -> Attempt:
+) -> Judgement:
     required = Grade.required_by(declaration.accuracy)
     comparisons: tuple[Comparison, ...] = ()
     if reply.failure is None:
@@ -128,7 +128,7 @@ def _graded(
     if grade == Grade.WRONG and declaration.tolerance and _gave_up(reply, expected):
         grade = Grade.APPROXIMATE
         comparisons = tuple(_excused(comparison) for comparison in comparisons)
-    return Attempt(problem, expected, reply, required, declaration.tolerance, grade, comparisons)
+    return Judgement(problem, expected, reply, required, declaration.tolerance, grade, comparisons)
 
 
 def _gave_up(reply: Reply, expected: Expected) -> bool:

@@ -3,18 +3,18 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+from ridgecheck.bounds.grades import Grade
 from ridgecheck.candidates.isolated import IsolatedSolver
 from ridgecheck.candidates.solver import FATAL, Solver
 from ridgecheck.checks import catalogue
-from ridgecheck.checks.attempt import Attempt, attempt
 from ridgecheck.checks.model import CATALOGUE, Check, Violation
 from ridgecheck.errors import NoVerdict
+from ridgecheck.explain.digits import measure
+from ridgecheck.explain.shrinking import Exhausted, shrink
+from ridgecheck.judge import Judgement, attempt
 from ridgecheck.problems.problem import Problem
-from ridgecheck.runner.digits import measure
-from ridgecheck.runner.results import Finding, Shortfall
-from ridgecheck.runner.shrinking import Exhausted, shrink
-from ridgecheck.runner.tally import Cause, Loss, Tally, Witness
-from ridgecheck.verdict.grades import Grade
+from ridgecheck.results import Finding, Shortfall
+from ridgecheck.search.tally import Cause, Loss, Tally, Witness
 
 # Each hang or crash costs a new process, so shrinking stops after this many.
 MOST_RESTARTS = 8
@@ -180,7 +180,7 @@ def _impatient(solver: Solver, witness: Witness) -> Iterator[None]:
 
 def shortfall(solver: Solver, loss: Loss) -> Shortfall:
     """Shrink the worst loss of a passing operation, keeping its grade and most of its size."""
-    kept: list[Attempt] = []
+    kept: list[Judgement] = []
 
     def loses(problem: Problem) -> bool:
         with suppress(NoVerdict):

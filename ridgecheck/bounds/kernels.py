@@ -6,15 +6,15 @@ import numpy as np
 
 from ridgecheck import oracle
 from ridgecheck.arrays import Array, norm
+from ridgecheck.bounds.canonical import Canonical, canonical_forms
+from ridgecheck.bounds.coefficients import EASY_CONDITION
+from ridgecheck.bounds.comparison import Comparison, Expected, Quantity, nearest
+from ridgecheck.bounds.fits import by_target
+from ridgecheck.bounds.grades import Rounding, ladder, provided
+from ridgecheck.bounds.truth import require_in_range
 from ridgecheck.conventions import Convention
 from ridgecheck.errors import NoVerdict
 from ridgecheck.problems.problem import Problem
-from ridgecheck.verdict.canonical import Canonical, canonical_forms
-from ridgecheck.verdict.comparison import Comparison, Expected, Quantity, nearest
-from ridgecheck.verdict.fit_bounds import EASY_CONDITION
-from ridgecheck.verdict.fits import by_target
-from ridgecheck.verdict.grades import Rounding, ladder, provided
-from ridgecheck.verdict.truth import require_in_range
 
 
 def kernel(problem: Problem, convention: Convention, rounding: Rounding) -> Expected:

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from ridgecheck.candidates.solver import FATAL, Solver
-from ridgecheck.checks.attempt import Attempt, conclude, prepare
 from ridgecheck.checks.model import CATALOGUE, Check, Trial
 from ridgecheck.errors import NoVerdict
-from ridgecheck.runner.plan import Plan
-from ridgecheck.runner.sweep import Task
-from ridgecheck.runner.tally import Tally
+from ridgecheck.judge import Judgement, conclude, prepare
+from ridgecheck.search.plan import Plan
+from ridgecheck.search.sweep import Task
+from ridgecheck.search.tally import Tally
 
 
 def judge(solver: Solver, plan: Plan, tasks: Sequence[Task], selected: Sequence[str]) -> Tally:
@@ -69,7 +69,7 @@ class _Batch:
             if self.tally.fatal:
                 return
 
-    def _add(self, task: Task, made: Attempt) -> None:
+    def _add(self, task: Task, made: Judgement) -> None:
         checks, failure = self.of_every_call[made.problem.operation], made.reply.failure
         if failure and failure.kind in FATAL:  # whatever --only says, since the run ends here
             checks = [CATALOGUE[f"{made.problem.operation}.returns"]]

@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ridgecheck.bounds.grades import Grade
 from ridgecheck.candidates.solver import FATAL
-from ridgecheck.checks.attempt import Attempt
 from ridgecheck.checks.model import Check, Outcome, Violation
 from ridgecheck.errors import NoVerdict
+from ridgecheck.explain.digits import Point, measure
+from ridgecheck.judge import Judgement
 from ridgecheck.problems.problem import Problem
-from ridgecheck.runner.digits import Point, measure
-from ridgecheck.runner.sweep import Task
-from ridgecheck.verdict.grades import Grade
+from ridgecheck.search.sweep import Task
 
 # Witnesses kept for each cause, in case the first does not reproduce or shrink well.
 WITNESSES_KEPT = 3
@@ -117,7 +117,7 @@ class Tally:
             self.failures[cause] += 1
             self._keep(cause, [Witness(problem, outcome)])
 
-    def add_attempt(self, made: Attempt, task: Task, checks: Sequence[Check]) -> None:
+    def add_attempt(self, made: Judgement, task: Task, checks: Sequence[Check]) -> None:
         problem = made.problem
         for check in checks:
             try:

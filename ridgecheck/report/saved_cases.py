@@ -13,18 +13,18 @@ from ridgecheck.candidates.declaring import meet
 from ridgecheck.candidates.loading import Target
 from ridgecheck.candidates.solver import Declaration
 from ridgecheck.checks import select
-from ridgecheck.checks.attempt import attempt
 from ridgecheck.checks.model import CATALOGUE, Violation
 from ridgecheck.errors import NoVerdict, UsageError
 from ridgecheck.files import FORMAT_VERSION, read_versioned, write_atomically
+from ridgecheck.judge import attempt
 from ridgecheck.problems import storage
 from ridgecheck.problems.problem import Problem
-from ridgecheck.runner.results import Finding, Results
-from ridgecheck.runner.session import open_solver
+from ridgecheck.results import Finding, Results
+from ridgecheck.session import open_solver
 
 
 @dataclass(frozen=True)
-class Case:
+class SavedCase:
     check: str
     problem: Problem
     overrides: Mapping[str, Any]
@@ -80,18 +80,20 @@ def save_cases(results: Results, folder: Path | None) -> None:
     chosen = folder or user_cache_path("ridgecheck") / "cases"
     try:
         for finding in results.findings:
-            finding.case_file = Case.of(finding.check, finding.problem, results.target).save(chosen)
-        for loss in results.shortfalls:
-            check, missed = f"{loss.problem.operation}.matches_oracle", loss.missed.label
-            loss.case_file = Case.of(check, loss.problem, results.target, accuracy=missed).save(
+            finding.case_file = SavedCase.of(finding.check, finding.problem, results.target).save(
                 chosen
             )
+        for loss in results.shortfalls:
+            check, missed = f"{loss.problem.operation}.matches_oracle", loss.missed.label
+            loss.case_file = SavedCase.of(
+                check, loss.problem, results.target, accuracy=missed
+            ).save(chosen)
     except UsageError as error:  # a full or read-only disk must not cost the verdict
         results.notes += (f"The cases were not saved. {error}",)
 
 
 def replay(
-    case: Case, target: Target, timeout: float | None = None
+    case: SavedCase, target: Target, timeout: float | None = None
 ) -> tuple[Declaration, Finding | None]:
     """Run a saved case: its own check, then the contract. The user's overrides win."""
     operation = case.problem.operation

@@ -6,20 +6,20 @@ from typing import Any
 import numpy as np
 
 from ridgecheck.arrays import Array
-from ridgecheck.conventions import Convention
-from ridgecheck.errors import NoVerdict
-from ridgecheck.problems.problem import Problem
-from ridgecheck.verdict.canonical import canonical_forms
-from ridgecheck.verdict.comparison import Expected, Quantity
-from ridgecheck.verdict.fit_bounds import (
+from ridgecheck.bounds.canonical import canonical_forms
+from ridgecheck.bounds.coefficients import (
     coefficient_bounds,
     intercept_bounds,
     multiplier_bounds,
     prediction_bounds,
 )
-from ridgecheck.verdict.grades import Rounding
-from ridgecheck.verdict.sensitivity import UNCLEAR_RANK
-from ridgecheck.verdict.truth import Truth, solve
+from ridgecheck.bounds.comparison import Expected, Quantity
+from ridgecheck.bounds.conditioning import UNCLEAR_RANK
+from ridgecheck.bounds.grades import Rounding
+from ridgecheck.bounds.truth import Truth, solve
+from ridgecheck.conventions import Convention
+from ridgecheck.errors import NoVerdict
+from ridgecheck.problems.problem import Problem
 
 
 def truths(problem: Problem, convention: Convention, rounding: Rounding, lam: Any) -> list[Truth]:

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ridgecheck.arrays import Array, norm, norms
-from ridgecheck.verdict.fit_bounds import residual_bounds, with_stopping
-from ridgecheck.verdict.grades import Grade, ladder, provided
-from ridgecheck.verdict.truth import Truth
+from ridgecheck.bounds.coefficients import residual_bounds, with_stopping
+from ridgecheck.bounds.grades import Grade, ladder, provided
+from ridgecheck.bounds.truth import Truth
 
 # Up to this many rows the left singular vectors are completed to a square matrix.
 FULL_BASIS_ROWS = 160

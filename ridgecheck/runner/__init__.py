@@ -1,1 +1,0 @@
-"""Searching for faults, shrinking them, and summing up. Nothing here prints."""

@@ -1,0 +1,1 @@
+"""Choosing problems, and spreading them over processes. Nothing here prints."""

@@ -1,1 +1,0 @@
-"""Exact answers, error bounds and grades. docs/verdicts.md derives the bounds."""
