@@ -7,19 +7,19 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from ridgecheck.bounds.fits import truths
+from ridgecheck.problems.strategies import recipes
 
 from properties.rational import exact, identity, pseudoinverse, rounded, size, solve
 from properties.tolerances import ROUNDING, assert_within, mpmath_noise
 from ridgecheck import reference
 from ridgecheck.bounds.coefficients import coefficient_bounds
-from ridgecheck.bounds.expected import expect
-from ridgecheck.bounds.fits import truths
 from ridgecheck.bounds.grades import Grade, Rounding
 from ridgecheck.conventions import Convention
+from ridgecheck.judge import expect
 from ridgecheck.oracle import slow
 from ridgecheck.problems.build import build
 from ridgecheck.problems.problem import Problem
-from ridgecheck.problems.strategies import recipes
 
 LARGEST = 7
 _SIDES = range(1, LARGEST + 1)

@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 from properties.cases import SHAPES, shaped_recipes, with_share_of_examples
 from properties.tolerances import mpmath_noise
 from ridgecheck import oracle, reference
-from ridgecheck.bounds.expected import expect
 from ridgecheck.bounds.grades import Grade
 from ridgecheck.conventions import Convention
 from ridgecheck.errors import NoVerdict
+from ridgecheck.judge import expect
 from ridgecheck.oracle import slow
 from ridgecheck.problems.build import build
 

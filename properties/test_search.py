@@ -3,14 +3,13 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from ridgecheck.problems.strategies import problems
 
 from ridgecheck.candidates.declaring import meet
 from ridgecheck.candidates.loading import Target
 from ridgecheck.candidates.local import LocalSolver
-from ridgecheck.checks import catalogue
-from ridgecheck.checks.model import Violation
 from ridgecheck.errors import NoVerdict
-from ridgecheck.problems.strategies import problems
+from ridgecheck.laws.law import Violation
 
 SOLVER = LocalSolver(Target("reference.all"))
 meet(SOLVER)

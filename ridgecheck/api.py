@@ -7,10 +7,11 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from ridgecheck.candidates.candidate import Accuracy
+from ridgecheck.bounds.grades import Accuracy
 from ridgecheck.candidates.loading import Target
 from ridgecheck.conventions import Intercept, Penalty, Standardize
 from ridgecheck.errors import UsageError
+from ridgecheck.operations import named
 from ridgecheck.problems.own_data import from_arrays, read_data
 from ridgecheck.report import Report
 from ridgecheck.report.baseline import Baseline
@@ -62,7 +63,7 @@ def check(
         fields: dict[str, Any] = {"accuracy": accuracy, "intercept": intercept, "penalty": penalty}
         fields |= {"standardize": standardize, "supports": supports}
         given = {name: value for name, value in fields.items() if value is not None}
-        candidate = Target(candidate, operation=operation, overrides=given)
+        candidate = Target(candidate, operation=named(operation), overrides=given)
     held = Baseline.read(Path(baseline), update_baseline) if baseline else None
     problem, label = None, ""
     if isinstance(data, str | PathLike):

@@ -52,10 +52,9 @@ class Convention:
         This only aims the penalties, by taking the convention for a power law. Verdicts rest on
         `canonical_lam`, so any other convention is still judged correctly.
         """
-        name = "lams" if problem.lams is not None else "lam"
-        own = getattr(problem, name)
-        if own is None:
+        if (name := problem.operation.penalty) is None:
             return problem
+        own = getattr(problem, name)
         if self.penalty != "sum":
             X, y = problem.X.astype(float), problem.y.astype(float).reshape(len(problem.y), -1)
             one, four = (

@@ -1,4 +1,4 @@
-"""One call of the candidate, set beside the exact answer."""
+"""The only step from a candidate's reply to a verdict."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -7,9 +7,10 @@ import numpy as np
 
 from ridgecheck.bounds.canonical import OUT_OF_RANGE
 from ridgecheck.bounds.comparison import INFORMATIVE_SHARE, Comparison, Expected, Malformed
-from ridgecheck.bounds.expected import expect
 from ridgecheck.bounds.grades import Grade
+from ridgecheck.bounds.rounding import Rounding
 from ridgecheck.candidates.solver import Declaration, Failure, Reply, Solver
+from ridgecheck.conventions import Convention
 from ridgecheck.errors import NoVerdict
 from ridgecheck.problems.problem import Problem
 
@@ -69,18 +70,30 @@ class Judgement:
         return next((miss for miss in misses if miss.ratio > 1), max(misses, key=lambda m: m.ratio))
 
 
-def attempt(solver: Solver, problem: Problem, after: Problem | None = None) -> Judgement:
+def expect(problem: Problem, convention: Convention, tolerance: float = 0.0) -> Expected:
+    """The exact answer and its bounds. Raises NoVerdict if the problem is undefined.
+
+    `tolerance` is that of an iterative solver, and sets the bounds of the approximate grade.
+    """
+    try:
+        with np.errstate(all="ignore"):  # overflow and 0 * inf both end as infinite bounds
+            return problem.operation.exact(problem, convention, Rounding.of(problem, tolerance))
+    except (ArithmeticError, np.linalg.LinAlgError):
+        raise NoVerdict(OUT_OF_RANGE) from None
+
+
+def judge(solver: Solver, problem: Problem, after: Problem | None = None) -> Judgement:
     """Raises NoVerdict if the problem is not a fair one for this candidate."""
     expected = prepare(solver, problem)
     return conclude(solver, problem, expected, solver.call(problem, after))
 
 
 def prepare(solver: Solver, problem: Problem) -> Expected:
-    """The half of an attempt that comes before the call."""
+    """The half of judging that comes before the call."""
     declaration = solver.declaration
-    penalties = problem.lam if problem.lams is None else problem.lams
+    penalties = getattr(problem, problem.operation.penalty) if problem.operation.penalty else 1.0
     may_be_zero = "zero_lam" in declaration.supports[problem.operation] and not np.ndim(penalties)
-    if penalties is not None and not may_be_zero and not np.all(penalties):  # by underflow
+    if not may_be_zero and not np.all(penalties):  # by underflow
         raise NoVerdict(OUT_OF_RANGE)
     _require_accepted(solver, problem)
     expected = expect(problem, declaration.convention, declaration.tolerance)
@@ -154,7 +167,7 @@ def _require_accepted(solver: Solver, problem: Problem) -> None:
     if accepts is None:
         return
     rows = np.arange(len(problem.y))
-    subsets = [rows, *(np.delete(rows, fold) for fold in problem.folds or ())]
+    subsets = [rows, *(np.delete(rows, fold) for fold in getattr(problem, "folds", ()))]
     for subset in subsets:
         if not accepts(problem.X[subset], problem.y[subset]):
             raise NoVerdict("the candidate does not accept the input")

@@ -8,9 +8,9 @@ from typing import Literal
 from ridgecheck.bounds.grades import Grade
 from ridgecheck.candidates.loading import Target
 from ridgecheck.candidates.solver import Declaration
-from ridgecheck.checks.model import Violation
 from ridgecheck.explain.digits import Point
 from ridgecheck.judge import Miss
+from ridgecheck.laws.law import Violation
 from ridgecheck.problems.problem import Problem
 
 Status = Literal["passed", "failed", "skipped", "known"]

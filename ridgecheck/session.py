@@ -9,18 +9,18 @@ from time import perf_counter
 
 from threadpoolctl import threadpool_limits
 
-from ridgecheck import checks as catalogue
 from ridgecheck.bounds.grades import Grade
 from ridgecheck.candidates.declaring import FirstCalls, meet
 from ridgecheck.candidates.isolated import IsolatedSolver
 from ridgecheck.candidates.loading import Target
 from ridgecheck.candidates.local import LocalSolver
 from ridgecheck.candidates.solver import Declaration, Solver
-from ridgecheck.checks.model import CATALOGUE, Check, Violation
 from ridgecheck.errors import UsageError
 from ridgecheck.explain.findings import findings, shortfall
+from ridgecheck.laws.law import Law, Violation
+from ridgecheck.operations import LAWS, laws_of
 from ridgecheck.results import CheckResult, Finding, Results
-from ridgecheck.search.batch import judge
+from ridgecheck.search.batch import judge_batch
 from ridgecheck.search.plan import Plan
 from ridgecheck.search.sweep import Task
 from ridgecheck.search.tally import Tally
@@ -65,7 +65,7 @@ def run(target: Target, plan: Plan, options: Options) -> Results:
     start = perf_counter()
     with closing(open_solver(target, options.timeout)) as solver, threadpool_limits(1):
         first, tally = meet(solver), Tally()
-        selected = catalogue.select(list(solver.declaration.supports), options.only)
+        selected = laws_of(list(solver.declaration.supports), options.only)
         stopped = _search(solver, first, target, plan, selected, options, tally)
         results = _summary(target, solver.declaration, plan, selected, tally, stopped)
         if options.explain and stopped != INTERRUPTED:
@@ -83,7 +83,7 @@ def _search(
     first: FirstCalls,
     target: Target,
     plan: Plan,
-    selected: Sequence[Check],
+    selected: Sequence[Law],
     options: Options,
     tally: Tally,
 ) -> str:
@@ -93,7 +93,7 @@ def _search(
         assert reply.failure
         violation = Violation(reply.failure.kind, reply.failure.message, trace=reply.failure.trace)
         task = Task(problem.operation, "first call", 0)
-        tally.add_outcome(CATALOGUE[f"{problem.operation}.returns"], task, problem, violation)
+        tally.add_outcome(problem.operation.laws["returns"], task, problem, violation)
         tally.worst = Grade.WRONG
         return "the candidate hung or crashed"
     tasks = list(plan.tasks(solver.declaration, selected))
@@ -101,7 +101,9 @@ def _search(
     jobs = min(options.jobs or _default_jobs(solver, plan, len(tasks), first), max(len(work), 1))
     # Identities make a few calls each, which adds about a quarter.
     options.progress.start(len(tasks), 1.25 * len(tasks) * first.seconds_per_call / jobs)
-    tallies: Generator[Tally, None, None] = (judge(solver, plan, batch, names) for batch in work)
+    tallies: Generator[Tally, None, None] = (
+        judge_batch(solver, plan, batch, names) for batch in work
+    )
     if jobs > 1:
         job = Job(partial(open_solver, target, options.timeout), first.settle, plan, names)
         tallies = in_parallel(job, work, jobs)
@@ -133,11 +135,11 @@ def _summary(
     target: Target,
     declaration: Declaration,
     plan: Plan,
-    selected: Sequence[Check],
+    selected: Sequence[Law],
     tally: Tally,
     stopped: str,
 ) -> Results:
-    unselected = [CATALOGUE[name] for name in tally.counts if CATALOGUE[name] not in selected]
+    unselected = [LAWS[name] for name in tally.counts if LAWS[name] not in selected]
     rows = [_row(check, declaration, tally, plan) for check in (*selected, *unselected)]
     values = [row for row in rows if row.name.endswith(".matches_oracle")] or rows
     if not stopped and not tally.failures and all(row.status == "skipped" for row in values):
@@ -162,9 +164,9 @@ def _summary(
     )
 
 
-def _row(check: Check, declaration: Declaration, tally: Tally, plan: Plan) -> CheckResult:
+def _row(check: Law, declaration: Declaration, tally: Tally, plan: Plan) -> CheckResult:
     count = tally.counts[check.name]
-    row = CheckResult(check.name, check.law, "passed", count.cases, count.informative)
+    row = CheckResult(check.name, check.statement, "passed", count.cases, count.informative)
     row.unjudged, row.warned = count.unjudged.total(), count.warned
     row.failing, row.glaring = tuple(count.failing), tuple(count.glaring)
     if count.failing:
@@ -189,7 +191,7 @@ def _explain(solver: Solver, plan: Plan, tally: Tally, results: Results) -> None
     failed = {name.partition(".")[0] for name in wrong}
     losses = sorted(tally.losses.values(), key=lambda loss: loss.rank)
     results.shortfalls = [
-        shortfall(solver, loss) for loss in losses if loss.problem.operation not in failed
+        shortfall(solver, loss) for loss in losses if loss.problem.operation.name not in failed
     ]
     if results.findings:
         from ridgecheck.explain.diagnosis import diagnose  # its optimiser is slow to import

@@ -9,7 +9,7 @@ import pytest
 
 from ridgecheck.api import check as run_checks
 from ridgecheck.candidates.loading import Target
-from ridgecheck.checks import select
+from ridgecheck.operations import laws_of, named
 from ridgecheck.report import Report, text
 from ridgecheck.session import open_solver
 
@@ -60,10 +60,10 @@ def check_parameters(
     parameters: list[Any] = []
     for candidate in candidates:
         with closing(
-            open_solver(Target(candidate, operation=options.get("operation", "fit")))
+            open_solver(Target(candidate, operation=named(options.get("operation", "fit"))))
         ) as solver:
             name, operations = solver.declaration.name, list(solver.declaration.supports)
-        checks = select(operations, [only] if isinstance(only, str) else only)
+        checks = laws_of(operations, [only] if isinstance(only, str) else only)
         for seed in seeds:
             for operation in operations:
                 names = [check.name for check in checks if check.operation == operation]

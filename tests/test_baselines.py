@@ -6,10 +6,11 @@ import numpy as np
 import pytest
 
 from ridgecheck import UsageError, check
-from ridgecheck.problems import storage
+from ridgecheck.operations import OPERATIONS
 from ridgecheck.problems.build import build
-from ridgecheck.problems.problem import CAPABILITIES, OPERATIONS
+from ridgecheck.problems.problem import CAPABILITIES
 from ridgecheck.problems.recipes import choose_features, choose_recipe, numpy_chooser
+from ridgecheck.report import storage
 from ridgecheck.report.saved_cases import SavedCase
 from tests.zoo.correct_fits import primal_lu, svd
 

@@ -17,9 +17,9 @@ from ridgecheck.bench.settings import CANDIDATES_VARIABLE, candidate_targets
 from ridgecheck.bench.shapes import EXACTLY_SOLVED, GENOMICS, Shape
 from ridgecheck.bench.stages import bare_solve, stage
 from ridgecheck.bench.timing import format_seconds, interleave
-from ridgecheck.bounds.expected import expect
 from ridgecheck.conventions import Convention
 from ridgecheck.errors import UsageError
+from ridgecheck.judge import expect
 from ridgecheck.problems.problem import Problem
 from ridgecheck.threads import thread_environment
 

@@ -3,7 +3,6 @@
 import pytest
 
 from ridgecheck.candidates.builtin import BUILT_IN, Library, built_in
-from ridgecheck.checks import catalogue
 from ridgecheck.errors import UsageError
 from tests.conftest import ROOT
 

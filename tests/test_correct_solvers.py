@@ -7,7 +7,7 @@ from ridgecheck import check
 from ridgecheck.bounds.grades import Grade
 from ridgecheck.candidates.loading import Target
 from ridgecheck.candidates.local import LocalSolver
-from ridgecheck.judge import attempt
+from ridgecheck.judge import judge
 from ridgecheck.problems.problem import Problem
 from tests.zoo.correct_fits import FITS
 from tests.zoo.correct_operations import OPERATIONS
@@ -43,7 +43,7 @@ def test_passes_the_default_profile_with_its_large_problems(name):
 def test_the_reference_qr_stays_stable_beyond_lapacks_block_threshold():
     X, y = np.zeros((2, 129)), np.array([1.0, 0.0])
     X[0, [5, 17, 80]] = X[1, 20] = -1
-    made = attempt(LocalSolver(Target("reference.augmented_qr")), Problem("fit", X, y, lam=1e-13))
+    made = judge(LocalSolver(Target("reference.augmented_qr")), Problem("fit", X, y, lam=1e-13))
     assert made.grade == Grade.STABLE
 
 
@@ -52,6 +52,6 @@ def test_leverage_bounds_hold_on_a_long_rank_deficient_design():
     X, y = np.zeros((300, 40)), np.sin(np.arange(300.0))
     X[:, :20] = np.arange(300)[:, None] % 20 == np.arange(20)
     X[7, 30] = 1
-    made = attempt(LocalSolver(Target("reference.loo_path")), Problem("loo", X, y, lam=1e-9))
+    made = judge(LocalSolver(Target("reference.loo_path")), Problem("loo", X, y, lam=1e-9))
     assert made.is_informative
     assert made.grade == Grade.STABLE

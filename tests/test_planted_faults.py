@@ -6,8 +6,7 @@ import numpy as np
 import pytest
 
 from ridgecheck import Candidate, check
-from ridgecheck.checks import catalogue
-from ridgecheck.problems.problem import OPERATIONS
+from ridgecheck.operations import OPERATIONS
 from tests.zoo import correct_fits, correct_operations, faulty_fits, faulty_operations
 
 FAULTS = faulty_fits.FAULTS | faulty_operations.FAULTS

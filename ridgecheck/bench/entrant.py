@@ -12,7 +12,6 @@ from ridgecheck.bench.datasets import Dataset, gaussian
 from ridgecheck.bench.shapes import SMALL, Shape
 from ridgecheck.bench.timing import SAMPLE_SECONDS
 from ridgecheck.bounds.comparison import Expected, Malformed
-from ridgecheck.bounds.expected import expect
 from ridgecheck.bounds.grades import Grade
 from ridgecheck.candidates.declaring import meet
 from ridgecheck.candidates.isolated import IsolatedSolver
@@ -20,6 +19,8 @@ from ridgecheck.candidates.loading import Target
 from ridgecheck.candidates.solver import FATAL
 from ridgecheck.conventions import Convention
 from ridgecheck.errors import NoVerdict, UsageError
+from ridgecheck.judge import expect
+from ridgecheck.operations import FIT
 from ridgecheck.problems.problem import Problem
 
 Status: TypeAlias = Literal[
@@ -57,7 +58,7 @@ class Entrant:
         self.name, self.declaration = name, self._solver.declaration
         self._first_call_limit, self._cold = max(timeout, FIRST_CALL_SECONDS), True
         self._too_slow: dict[Shape, str] = {}  # with the reason to skip whatever is as large
-        if "fit" not in self.declaration.supports:
+        if FIT not in self.declaration.supports:
             self.close()
             raise UsageError(f"{name} has no `fit`, which is what is timed. Name one that has.")
 
@@ -107,7 +108,7 @@ class Entrant:
         return None if reply.failure else reply.seconds
 
     def _pose(self, dataset: Dataset) -> Showing:
-        trial, accepts = Showing(Problem("fit", *dataset)), self.declaration.accepts
+        trial, accepts = Showing(Problem(FIT, **dataset._asdict())), self.declaration.accepts
         for shape, reason in self._too_slow.items():
             if Shape(*dataset.X.shape).covers(shape):
                 return trial.stop("skipped", reason)

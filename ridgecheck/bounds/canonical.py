@@ -47,6 +47,11 @@ class Design:
         self.raw_norm = norm(self.weigh(X))
         self.suits_oracle = X.size <= ORACLE_ENTRIES and X.size * min(X.shape) <= ORACLE_WORK
 
+    @property
+    def options(self) -> dict[str, Any]:
+        """The keywords that pose this design to the oracle."""
+        return {"intercept": self.free_intercept, "sample_weight": self.sample_weight}
+
     def rows(self, raw: Array) -> Array:
         """Other rows, in the same coordinates."""
         rows = raw.astype(float)

@@ -1,6 +1,6 @@
-"""How far rounding can move coefficients, intercepts, predictions and dual weights.
+"""How far rounding can move coefficients, intercepts and predictions.
 
-Each function returns one bound per grade: stable, direct, textbook, approximate.
+Each `*_bounds` function returns one bound per grade: stable, direct, textbook, approximate.
 """
 
 from math import hypot, sqrt
@@ -8,7 +8,8 @@ from math import hypot, sqrt
 import numpy as np
 
 from ridgecheck.arrays import Array, norm, norms
-from ridgecheck.bounds.grades import Grade, ladder, provided
+from ridgecheck.bounds.grades import ladder
+from ridgecheck.bounds.terms import first_order, term
 from ridgecheck.bounds.truth import Truth
 
 # An iterative solver is expected to converge where |X'X + lam| |(X'X + lam)^-1| is below the
@@ -23,20 +24,22 @@ EASY_SCALE = 2.0**20
 def coefficient_bounds(truth: Truth) -> Array:
     """On the norm of the error in the canonical coefficients."""
     n, p = truth.design.X.shape
-    stable = _input_rounding(truth)
-    direct = _stacked_qr(truth)
-    textbook = max(_raw_primal(truth), _column_of_ones(truth))
+    stable, direct, textbook = input_rounding(truth), stacked_qr(truth), raw_primal(truth)
+    if truth.design.free_intercept:
+        textbook = max(textbook, column_of_ones(truth))
     if p <= n or not truth.lam:
-        direct = max(direct, _primal(truth))
+        direct = max(direct, primal_gram(truth))
     if truth.lam:
-        direct = max(direct, _dual(truth)) if p >= n else direct
-        textbook = max(textbook, _raw_dual(truth))
+        direct = max(direct, dual_gram(truth)) if p >= n else direct
+        textbook = max(textbook, raw_dual(truth) + uncentred_rows_times_alpha(truth))
     base = stable if truth.proven else 2 * stable
     textbook = base + max(direct, textbook)
-    return ladder(base, base + direct, textbook, textbook + _stopping(truth))
+    stopping = stopping_early(truth) if truth.rounding.stopping else 0.0
+    return ladder(base, base + direct, textbook, textbook + stopping)
 
 
-def _input_rounding(truth: Truth) -> float:
+@term("any method, even the SVD")
+def input_rounding(truth: Truth) -> float:
     """The first-order change in b when X, y and lam each move by a relative rounding error."""
     size, b = truth.design.raw_norm, truth.coef_norm
     change = truth.primal_inverse * size * truth.residual_norm + truth.gain * truth.data_size + b
@@ -46,57 +49,63 @@ def _input_rounding(truth: Truth) -> float:
     return truth.rounding.orthogonal * change
 
 
-def _stacked_qr(truth: Truth) -> float:
-    """Least squares on [Z; sqrt(lam) I], perturbed by rounding relative to the whole stack."""
+@term("plain QR of [Z; sqrt(lam) I]")
+def stacked_qr(truth: Truth) -> float:
+    """Its rounding is relative to the whole stack."""
     inverse, unit = truth.primal_inverse, truth.rounding.orthogonal
     stack = hypot(truth.design.raw_norm, sqrt(truth.penalty_size))
-    return provided(
-        unit * sqrt(inverse) * stack < 0.5,
+    return first_order(
+        unit * sqrt(inverse) * stack,
         unit * (inverse * stack * truth.stacked_residual)
         + unit * sqrt(inverse) * (stack * truth.coef_norm + truth.raw_response),
     )
 
 
-def _primal(truth: Truth) -> float:
+@term("Cholesky of Z'Z + lam I")
+def primal_gram(truth: Truth) -> float:
     inverse, unit = truth.primal_inverse, truth.rounding.gram
     condition = inverse * truth.gram_size
-    return provided(
-        unit * condition < 0.5,
-        unit * (condition * truth.coef_norm + inverse * truth.spectrum_norm * truth.response),
-    )
+    moment = inverse * truth.spectrum_norm * truth.response
+    return first_order(unit * condition, unit * (condition * truth.coef_norm + moment))
 
 
-def _dual(truth: Truth) -> float:
+@term("Cholesky of ZZ' + lam I")
+def dual_gram(truth: Truth) -> float:
     unit = truth.rounding.gram
-    return provided(
-        unit * truth.gram_size * truth.dual_inverse < 0.5,
+    return first_order(
+        unit * truth.gram_size * truth.dual_inverse,
         unit * (truth.gain * truth.gram_size + truth.spectrum_norm) * truth.multiplier_norm,
     )
 
 
-def _raw_primal(truth: Truth) -> float:
-    """Uncentred sums, and an explicit inverse, whose error is not a backward one."""
+@term("the normal equations from uncentred sums, or by an explicit inverse")
+def raw_primal(truth: Truth) -> float:
+    """The error of an inverse is not a backward one, hence the condition number twice."""
     inverse, unit = truth.primal_inverse, truth.rounding.gram
     condition = inverse * truth.textbook_gram_size
     moment = inverse * truth.textbook_norm * truth.raw_response
-    return provided(
-        unit * condition < 0.5, unit * (condition * truth.coef_norm + moment * (1 + condition))
+    return first_order(
+        unit * condition, unit * (condition * truth.coef_norm + moment * (1 + condition))
     )
 
 
-def _raw_dual(truth: Truth) -> float:
-    """Uncentred inner products, an explicit inverse, and b = X'alpha with X left uncentred.
+@term("the dual from uncentred inner products, or by an explicit inverse")
+def raw_dual(truth: Truth) -> float:
+    unit, gram = truth.rounding.gram, truth.textbook_gram_size
+    return first_order(
+        unit * gram * truth.dual_inverse,
+        unit * (truth.gain * gram + truth.textbook_norm) * _inverted_multipliers(truth),
+    )
 
-    The last is exact since alpha sums to zero, but the error in that sum, which only lam damps,
-    is multiplied by the column means.
-    """
-    design, unit, gram = truth.design, truth.rounding.gram, truth.textbook_gram_size
+
+@term("b = X'alpha with X left uncentred")
+def uncentred_rows_times_alpha(truth: Truth) -> float:
+    """That is exact since alpha sums to zero, but the error in the sum, which only lam damps,
+    is multiplied by the column means."""
+    design = truth.design
     means = norm(design.column_means) * sqrt(design.total_weight) * design.scale_spread
-    return provided(
-        unit * gram * truth.dual_inverse < 0.5,
-        unit * (truth.gain * gram + truth.textbook_norm) * _inverted_multipliers(truth)
-        + unit * means * (gram * truth.multiplier_norm + truth.data_size) / truth.lam,
-    )
+    terms = truth.textbook_gram_size * truth.multiplier_norm + truth.data_size
+    return truth.rounding.gram * means * terms / truth.lam
 
 
 def _inverted_multipliers(truth: Truth) -> float:
@@ -104,14 +113,13 @@ def _inverted_multipliers(truth: Truth) -> float:
     return truth.multiplier_norm + truth.dual_inverse * truth.raw_response
 
 
-def _column_of_ones(truth: Truth) -> float:
-    """Least squares on [X 1; sqrt(lam) I 0] by an SVD, which does not see the columns' units."""
-    if not truth.design.free_intercept:
-        return 0.0
+@term("least squares on [X 1; sqrt(lam) I 0] by an SVD")
+def column_of_ones(truth: Truth) -> float:
+    """An SVD does not see the columns' units, so the ones count in the norm."""
     inverse, shake = truth.primal_inverse, _ones_perturbation(truth)
     lever = hypot(1, norm(truth.design.column_means))
-    return provided(
-        shake * (sqrt(inverse) * lever + 1 / sqrt(truth.design.total_weight)) < 0.5,
+    return first_order(
+        shake * (sqrt(inverse) * lever + 1 / sqrt(truth.design.total_weight)),
         shake * sqrt(inverse) * hypot(truth.coef_norm, truth.intercept)
         + shake * inverse * lever * truth.stacked_residual,
     )
@@ -121,13 +129,11 @@ def _ones_perturbation(truth: Truth) -> float:
     return truth.rounding.orthogonal * sqrt(truth.textbook_gram_size + truth.design.total_weight)
 
 
-def _stopping(truth: Truth) -> float:
-    """What the usual stopping rules leave: a small gradient, residual or step."""
-    if not truth.rounding.stopping:
-        return 0.0
+@term("an iteration that stops at a small gradient, residual or step")
+def stopping_early(truth: Truth) -> float:
     inverse, gram = truth.primal_inverse, truth.textbook_gram_size
     reach = inverse * (gram * truth.coef_norm + sqrt(gram) * truth.raw_response)
-    return provided(is_easy(truth), truth.rounding.stopping * reach)
+    return truth.rounding.stopping * reach if is_easy(truth) else np.inf
 
 
 def is_easy(truth: Truth) -> bool:
@@ -142,7 +148,7 @@ def with_stopping(truth: Truth, stable: Array, direct: Array, textbook: Array) -
     """Complete a ladder: stopping at a tolerance is a backward error in the Gram system."""
     if not truth.rounding.stopping:
         return ladder(stable, direct, textbook, textbook)
-    scale = provided(is_easy(truth), truth.rounding.stopping / truth.rounding.gram)
+    scale = truth.rounding.stopping / truth.rounding.gram if is_easy(truth) else np.inf
     return ladder(stable, direct, textbook, textbook + scale * np.maximum(stable, direct))
 
 
@@ -151,15 +157,29 @@ def _level_bounds(truth: Truth) -> Array:
     if not truth.design.free_intercept:
         return np.zeros(4)
     root = sqrt(truth.design.total_weight)
-    stable = truth.rounding.orthogonal * truth.data_size / root
-    theta = hypot(truth.coef_norm, truth.intercept)
-    textbook = stable + _ones_perturbation(truth) * (theta + truth.stacked_residual / root) / root
-    # In the dual, the intercept is the mean of y - K alpha.
-    textbook += truth.rounding.gram * truth.textbook_gram_size * _inverted_multipliers(truth) / root
+    stable = mean_response(truth)
+    textbook = stable + level_from_ones(truth) + level_from_kernel(truth)
     stopping = truth.rounding.stopping * truth.data_size / root
     if stopping:  # the intercept may be iterated on too, and then converges with the slopes
         stopping *= 1 + truth.primal_inverse * truth.textbook_gram_size
     return np.array([stable, stable, textbook, textbook + stopping])
+
+
+@term("any method with a free intercept")
+def mean_response(truth: Truth) -> float:
+    return truth.rounding.orthogonal * truth.data_size / sqrt(truth.design.total_weight)
+
+
+@term("an intercept solved for as the coefficient of a column of ones")
+def level_from_ones(truth: Truth) -> float:
+    root, theta = sqrt(truth.design.total_weight), hypot(truth.coef_norm, truth.intercept)
+    return _ones_perturbation(truth) * (theta + truth.stacked_residual / root) / root
+
+
+@term("an intercept taken in the dual, as the mean of y - K alpha")
+def level_from_kernel(truth: Truth) -> float:
+    size = truth.textbook_gram_size * _inverted_multipliers(truth)
+    return truth.rounding.gram * size / sqrt(truth.design.total_weight)
 
 
 def intercept_bounds(truth: Truth, slopes: Array) -> Array:
@@ -187,31 +207,3 @@ def residual_bounds(truth: Truth) -> Array:
     level = sqrt(design.total_weight) * _level_bounds(truth)
     subtraction = truth.rounding.orthogonal * truth.data_size
     return np.asarray(design.raw_norm * coefficient_bounds(truth) + level + subtraction)
-
-
-def multiplier_bounds(truth: Truth) -> Array:
-    """On the norm of the error in alpha = w r / lam."""
-    design, rounding = truth.design, truth.rounding
-    n, p = design.X.shape
-    size, inverse = truth.multiplier_norm, truth.dual_inverse
-    stable = inverse * truth.data_size + (truth.gain * design.raw_norm + 1) * size
-    stable *= rounding.orthogonal
-    # A solver may also take alpha from the residuals of any fit of the same grade.
-    residuals = residual_bounds(truth) / truth.lam
-    if not truth.proven:
-        stable += residuals[Grade.STABLE]
-    condition = inverse * truth.gram_size
-    direct = stable + provided(rounding.gram * condition < 0.5, rounding.gram * condition * size)
-    if p <= n:
-        direct = max(direct, residuals[Grade.DIRECT])
-    heaviest = float(design.root_weights.max())
-    # Solving (W K + lam) alpha = W y unsymmetrised is normwise in the unweighted rows.
-    unweighted = norm(design.X) * design.scale_spread * heaviest
-    condition = inverse * max(truth.textbook_gram_size, unweighted * unweighted)
-    textbook = provided(
-        rounding.gram * condition < 0.5,
-        direct + rounding.gram * condition * (size + inverse * truth.raw_response),
-    )
-    textbook = max(textbook, residuals[Grade.TEXTBOOK])
-    approximate = max(textbook, residuals[Grade.APPROXIMATE])
-    return heaviest * ladder(stable, direct, textbook, approximate)

@@ -26,6 +26,7 @@ class Quantity:
     bounds: Array  # (grades, *parts)
     axis: int | None = None
     scale: Array | None = None  # multiplies the errors; shaped to broadcast
+    chosen_by: str = ""  # if it is a choice, the score in whose terms its errors are
 
     def compare(self, got: Array) -> "Comparison":
         if self.exact.ndim == 0 and got.size == 1:
@@ -76,7 +77,8 @@ class Expected:
     condition: float  # of the penalised Gram matrix, for the report
     required: int = 1  # how many of the quantities a result must hold
     judge: Judge | None = None
-    proven: bool = True
+    translate: Callable[[Sequence[Array]], Sequence[Array]] = tuple  # from the candidate's terms
+    proven: bool = True  # False if a stable solver stood in for the oracle
     decides_rank: bool = False  # the solver has to tell which singular values are zero
     unfair: str = ""  # why a correct solver may miss these bounds, though a careful one does not
 
@@ -84,6 +86,9 @@ class Expected:
         if not self.required <= len(values) <= len(self.quantities):
             names = ", ".join(quantity.name for quantity in self.quantities)
             raise Malformed(f"it returned {len(values)} value(s), not ({names})")
+        return self.compare_canonical(self.translate(values))
+
+    def compare_canonical(self, values: Sequence[Array]) -> list[Comparison]:
         with np.errstate(all="ignore"):
             if self.judge:
                 return self.judge(values)

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ridgecheck import oracle
+import ridgecheck
 from ridgecheck.arrays import Array, norm
 from ridgecheck.bounds.canonical import Design
-from ridgecheck.bounds.grades import Rounding
+from ridgecheck.bounds.rounding import Rounding
 from ridgecheck.errors import NoVerdict
 
 UNCLEAR_RANK = "rounding could turn the rank either way"
@@ -47,8 +47,7 @@ def _least_squares(design: Design, blur: float) -> Sensitivity:
     values, (n, p), free = design.singular_values, design.X.shape, design.free_intercept
     rank = min(n - free, p)
     if design.suits_oracle:
-        fitted = oracle.df(design.X, 0, intercept=free, sample_weight=design.sample_weight)
-        rank = round(fitted) - free
+        rank = round(ridgecheck.oracle.df(design.X, 0, **design.options)) - free
     if rank and not values[rank - 1] > 2 * blur:
         raise NoVerdict(UNCLEAR_RANK)
     gain = 1 / float(values[rank - 1] - blur) if rank else 0.0

@@ -5,13 +5,12 @@ from math import hypot, sqrt
 
 import numpy as np
 
+import ridgecheck  # whose oracle loads on first use, and so never in a candidate's process
 from ridgecheck.arrays import Array, norm
 from ridgecheck.bounds.canonical import OUT_OF_RANGE, Canonical, Design
 from ridgecheck.bounds.conditioning import sensitivity
-from ridgecheck.bounds.grades import Rounding
+from ridgecheck.bounds.rounding import Rounding
 from ridgecheck.errors import NoVerdict
-from ridgecheck.oracle.fits import with_residuals
-from ridgecheck.oracle.objective import Objective
 
 
 @dataclass(eq=False)
@@ -76,8 +75,9 @@ def solve(form: Canonical, rounding: Rounding, Gamma: Array | None = None) -> Tr
     check_range(rounding, design.raw_norm, raw_response, penalty_size)
     rank, gain, primal_inverse, dual_inverse = sensitivity(design, lam, Gamma, rounding)
     if design.suits_oracle:
-        objective = Objective(X, y, design.sample_weight, design.free_intercept)
-        (coef, intercept), residuals = with_residuals(objective, lam, Gamma)
+        (coef, intercept), residuals = ridgecheck.oracle.fits.with_residuals(
+            X, y, lam, Gamma, **design.options
+        )
     else:
         coef = _by_svd(design, y, lam, rank, Gamma)
         intercept = design.mean(y - X @ coef) if design.free_intercept else 0.0

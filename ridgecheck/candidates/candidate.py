@@ -1,56 +1,72 @@
 """What a user declares about an implementation."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from numbers import Real
-from typing import Any, Literal, TypeAlias, get_args
+from typing import Any, TypeAlias, get_args
 
 from ridgecheck.arrays import Array
+from ridgecheck.bounds.grades import Accuracy
 from ridgecheck.conventions import Intercept, Penalty, Standardize
 from ridgecheck.errors import UsageError
-from ridgecheck.problems.problem import CAPABILITIES, OPERATIONS
+from ridgecheck.operations import OPERATIONS, named
+from ridgecheck.problems.problem import CAPABILITIES
 
-Operation: TypeAlias = Callable[..., Any]
-Accuracy: TypeAlias = Literal["textbook", "direct", "stable"] | float
+Function: TypeAlias = Callable[..., Any]
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@dataclass(frozen=True, init=False, eq=False)
 class Candidate:
-    """One or more operations, and the objective that they claim to solve.
+    """One or more operations, by keyword, and the objective that they claim to solve.
 
     docs/candidates.md gives the signature of each operation and the meaning of each field.
     """
 
-    fit: Operation | None = None
-    predict: Operation | None = None
-    dual: Operation | None = None
-    kernel: Operation | None = None
-    tikhonov: Operation | None = None
-    path: Operation | None = None
-    loo: Operation | None = None
-    gcv: Operation | None = None
-    df: Operation | None = None
-    select: Operation | None = None
-    cv: Operation | None = None
-    budget: Operation | None = None
+    operations: Mapping[str, Function]
+    intercept: Intercept | None
+    penalty: Penalty
+    standardize: Standardize | None
+    supports: Collection[str]
+    accuracy: Accuracy
+    accepts: Callable[[Array, Array], bool] | None
+    name: str | None
 
-    intercept: Intercept | None = None
-    penalty: Penalty = "sum"
-    standardize: Standardize | None = None
-    supports: Collection[str] = frozenset()
-    accuracy: Accuracy = "textbook"
-    accepts: Callable[[Array, Array], bool] | None = None
-    name: str | None = None
+    def __init__(
+        self,
+        *,
+        operations: Mapping[str, Function] | None = None,
+        intercept: Intercept | None = None,
+        penalty: Penalty = "sum",
+        standardize: Standardize | None = None,
+        supports: Collection[str] = frozenset(),
+        accuracy: Accuracy = "textbook",
+        accepts: Callable[[Array, Array], bool] | None = None,
+        name: str | None = None,
+        **functions: Function | None,
+    ) -> None:
+        given = {named(key).name: call for key, call in {**(operations or {}), **functions}.items()}
+        vars(self).update(
+            operations={key: given[key] for key in OPERATIONS if given.get(key) is not None},
+            intercept=intercept,
+            penalty=penalty,
+            standardize=standardize,
+            supports=supports,
+            accuracy=accuracy,
+            accepts=accepts,
+            name=name,
+        )
+        self._validate()
 
-    @property
-    def operations(self) -> dict[str, Operation]:
-        given = {name: getattr(self, name) for name in OPERATIONS}
-        return {name: function for name, function in given.items() if function is not None}
+    def __getattr__(self, operation: str) -> Any:
+        """Each operation is an attribute, which is None if the candidate lacks it."""
+        if operation not in OPERATIONS:
+            raise AttributeError(f"a Candidate has no attribute {operation!r}")
+        return self.operations.get(operation)
 
-    def __post_init__(self) -> None:
+    def _validate(self) -> None:
         if not self.operations:
             raise UsageError(f"A Candidate needs at least one of: {', '.join(OPERATIONS)}.")
-        for name, function in (self.operations | {"accepts": self.accepts or bool}).items():
+        for name, function in {**self.operations, "accepts": self.accepts or bool}.items():
             if not callable(function):
                 raise UsageError(f"{name} must be a function, not {type(function).__name__}.")
         _require_one_of("intercept", self.intercept, (None, *get_args(Intercept)))
@@ -63,7 +79,7 @@ class Candidate:
         if isinstance(self.supports, str):
             raise UsageError(f"supports is a set of names: write {{{self.supports!r}}}.")
         for capability in self.supports:
-            _require_one_of("each name in supports", capability, tuple(CAPABILITIES))
+            _require_one_of("each name in supports", capability, CAPABILITIES)
 
 
 def _require_one_of(

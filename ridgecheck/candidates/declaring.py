@@ -9,23 +9,27 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ridgecheck.candidates.candidate import Candidate, Operation
+from ridgecheck.candidates.candidate import Candidate, Function
 from ridgecheck.candidates.loading import Target
 from ridgecheck.candidates.solver import FATAL, Declaration, Reply, Solver
 from ridgecheck.candidates.sources import source_of
 from ridgecheck.conventions import Convention
 from ridgecheck.errors import UsageError
+from ridgecheck.operations import OPERATIONS, Operation
 from ridgecheck.problems.examples import plain_examples
-from ridgecheck.problems.problem import ARGUMENTS, CAPABILITIES, Problem
+from ridgecheck.problems.problem import Problem
 
 
 def declare(candidate: Candidate, target: Target) -> Declaration:
     """All that can be known without calling the candidate."""
-    supports = {}
-    for operation, function in candidate.operations.items():
+    supports, functions = (
+        {},
+        {OPERATIONS[name]: call for name, call in candidate.operations.items()},
+    )
+    for operation, function in functions.items():
         weights = {"sample_weight"} if _takes_weights(operation, function, candidate) else set()
         offered = set(candidate.supports) - {"sample_weight"} | weights
-        supports[operation] = frozenset(name for name in offered if operation in CAPABILITIES[name])
+        supports[operation] = operation.capabilities & offered
     weighted = any("sample_weight" in offered for offered in supports.values())
     if "sample_weight" in candidate.supports and not weighted:
         raise UsageError(
@@ -43,14 +47,12 @@ def declare(candidate: Candidate, target: Target) -> Declaration:
         convention=Convention(candidate.intercept or "none", penalty, candidate.standardize),
         accuracy=accuracy if isinstance(accuracy, str) else float(accuracy),
         accepts=accepts and partial(_consult, "accepts(X, y)", accepts, bool),
-        sources={
-            name: source_of(name, call, target) for name, call in candidate.operations.items()
-        },
+        sources={each: source_of(each.name, call, target) for each, call in functions.items()},
         infer_intercept=candidate.intercept is None,
     )
 
 
-def _consult(name: str, function: Operation, convert: Operation, *arguments: Any) -> Any:
+def _consult(name: str, function: Function, convert: Function, *arguments: Any) -> Any:
     """Call a declared function on copies. A fault in it is the declaration's, not the solver's."""
     try:
         with warnings.catch_warnings(action="ignore"):
@@ -61,14 +63,14 @@ def _consult(name: str, function: Operation, convert: Operation, *arguments: Any
         raise UsageError(f"The candidate's {name} raised {error!r}. Mend that function.") from None
 
 
-def _takes_weights(operation: str, function: Operation, candidate: Candidate) -> bool:
+def _takes_weights(operation: Operation, function: Function, candidate: Candidate) -> bool:
     """Also refuses a signature that cannot take the operation's arguments."""
     declared = "sample_weight" in candidate.supports
     try:
         parameters = signature(function)
     except ValueError:  # compiled code need not tell
         return declared
-    arguments = ["K", "y", "lam"] if operation == "kernel" else list(ARGUMENTS[operation])
+    arguments = operation.labels
     try:
         parameters.bind(*arguments)
     except TypeError as error:
@@ -86,13 +88,13 @@ def _takes_weights(operation: str, function: Operation, candidate: Candidate) ->
 class FirstCalls(NamedTuple):
     """What only calling a candidate can show."""
 
-    pairs: frozenset[str]  # the operations that return (coef, intercept)
+    pairs: frozenset[Operation]  # the operations that return (coef, intercept)
     seconds_per_call: float
     fatal: tuple[Problem, Reply] | None = None  # a hang or a crash, which is not worth repeating
 
     def settle(self, declaration: Declaration) -> Declaration:
         convention = declaration.convention
-        deciding = "fit" if "fit" in declaration.supports else "tikhonov"
+        deciding = next((each for each in declaration.supports if each.may_return_intercept), None)
         if declaration.infer_intercept and deciding in self.pairs:
             convention = replace(convention, intercept="free")
         return replace(declaration, convention=convention, returns_intercept=self.pairs)
@@ -115,7 +117,7 @@ def meet(solver: Solver) -> FirstCalls:
                 if again.failure and again.failure.kind in FATAL:
                     return FirstCalls(frozenset(), 0.0, (problem, again))
                 seconds.append(min(reply.seconds, again.seconds))
-                if len(reply.values) == 2 and operation != "budget":
+                if len(reply.values) == 2 and operation.may_return_intercept:
                     pairs.add(operation)
                 break
     first = FirstCalls(frozenset(pairs), sum(seconds) / max(len(seconds), 1))

@@ -10,6 +10,7 @@ import numpy as np
 from ridgecheck.arrays import Array
 from ridgecheck.candidates.candidate import Candidate
 from ridgecheck.errors import UsageError
+from ridgecheck.operations import FIT
 from ridgecheck.problems.examples import plain_examples
 
 PENALTY_NAMES = (
@@ -63,7 +64,7 @@ def from_estimator(estimator: Any) -> Candidate:
             "Wrap it in a function fit(X, y, lam)."
         )
     call = partial(fit_estimator, estimator=estimator, parameter=found[0])
-    example = next(plain_examples("fit"))
+    example = next(plain_examples(FIT))
     X, y = example.X, example.y
 
     def trial(y: Array, result: str) -> Any:

@@ -40,8 +40,7 @@ class _Lost(Exception):
 
 def _corner(problem: Problem, divisor: int) -> Problem:
     n, p = (min(max(side // divisor, 4), side) for side in problem.X.shape)
-    corner = problem.rows(np.arange(n))
-    return corner if problem.operation == "kernel" else corner.columns(np.arange(p))
+    return problem.rows(np.arange(n)).columns(np.arange(p))
 
 
 class IsolatedSolver:

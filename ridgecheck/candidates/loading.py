@@ -13,7 +13,7 @@ from ridgecheck.candidates.estimators import from_estimator
 from ridgecheck.candidates.importing import existing, import_target
 from ridgecheck.candidates.program import from_program, r_command, split_command
 from ridgecheck.errors import UsageError
-from ridgecheck.problems.problem import OPERATIONS
+from ridgecheck.operations import FIT, Operation
 
 
 @dataclass(frozen=True)
@@ -22,14 +22,8 @@ class Target:
 
     subject: Any  # a TARGET string, a command, a function, a Candidate or an estimator
     is_command: bool = False
-    operation: str = "fit"  # what a bare function computes
+    operation: Operation = FIT  # what a bare function computes
     overrides: Mapping[str, Any] = field(default_factory=dict)
-
-    def __post_init__(self) -> None:
-        if self.operation not in OPERATIONS:
-            raise UsageError(
-                f"There is no operation {self.operation!r}. Use one of {', '.join(OPERATIONS)}."
-            )
 
     @property
     def name(self) -> str:
@@ -56,7 +50,7 @@ def load(target: Target) -> Candidate:
         if callable(getattr(found, "fit", None)) and not isinstance(found, ModuleType):
             found = from_estimator(found)
         elif callable(found):
-            found = Candidate(**{target.operation: found})
+            found = Candidate(operations={target.operation.name: found})
         else:
             raise UsageError(
                 f"{target.name} is of type {type(found).__name__}. "
@@ -74,7 +68,7 @@ def _find(target: Target) -> Any:
         return built_in(target.subject)
     home, name = target.location
     if home.lower().endswith(".r"):
-        return from_program(r_command(existing(home), name, target.operation))
+        return from_program(r_command(existing(home), name, target.operation.name))
     if ":" not in target.subject and not home.endswith(".py"):
         raise UsageError(
             f"There is no built-in candidate {home!r}{_suggest(home, list(BUILT_IN))} Write "

@@ -15,7 +15,7 @@ from ridgecheck.candidates.loading import Target, load
 from ridgecheck.candidates.marshalling import changed_inputs, lay_out, read_result
 from ridgecheck.candidates.program import ProgramDied, ProgramError
 from ridgecheck.candidates.solver import HUGE_SIDE, Failure, Reply
-from ridgecheck.problems.problem import ARGUMENTS, Problem
+from ridgecheck.problems.problem import Problem
 
 # On a huge problem a call may allocate this much, plus a multiple of its input.
 MEMORY_ALLOWANCE = 2**31
@@ -56,7 +56,7 @@ class LocalSolver:
         """Nothing was started."""
 
     def _invoke(self, problem: Problem, inputs: dict[str, Any]) -> tuple[Reply, Any]:
-        positional = [inputs[name] for name in ARGUMENTS[problem.operation]]
+        positional = [inputs[kind.name] for kind in problem.operation.arguments]
         weights = {name: inputs[name] for name in inputs.keys() & {"sample_weight"}}
         huge = max(problem.X.shape) > HUGE_SIDE
         result, failure = None, None
@@ -68,7 +68,7 @@ class LocalSolver:
             with _memory_cap(problem) if huge else nullcontext():
                 start = perf_counter()
                 try:
-                    result = self._operations[problem.operation](*positional, **weights)
+                    result = self._operations[problem.operation.name](*positional, **weights)
                 except (Exception, SystemExit) as error:
                     failure = _failure(error, huge)
                 seconds = perf_counter() - start

@@ -5,34 +5,12 @@ from typing import Any
 import numpy as np
 
 from ridgecheck.arrays import Array
-from ridgecheck.problems.problem import SPARSE_LAYOUTS, Problem
+from ridgecheck.problems.problem import Problem
 
 
 def lay_out(problem: Problem) -> dict[str, Any]:
     """Fresh copies of the inputs, in the problem's layout."""
-    return {name: _lay_out(name, value, problem.layout) for name, value in problem.inputs().items()}
-
-
-def _lay_out(name: str, value: Any, layout: str) -> Any:
-    if name == "folds":
-        return [fold.copy() for fold in value]
-    if not isinstance(value, np.ndarray):
-        return value
-    if layout in SPARSE_LAYOUTS and name in ("X", "X_new"):
-        from scipy import sparse  # here, since most candidates never need SciPy loaded
-
-        return getattr(sparse, f"{layout}_matrix")(value)
-    if layout == "strided":
-        return strided(value)
-    return value.copy(order="F" if layout == "F" else "C")
-
-
-def strided(values: Array) -> Array:
-    """A view of every other element of a larger array."""
-    view = np.ones([2 * side for side in values.shape], values.dtype)
-    view = view[(slice(None, None, 2),) * values.ndim]
-    view[...] = values
-    return view
+    return {kind.name: kind.lay_out(value, problem.layout) for kind, value in problem.arguments()}
 
 
 def changed_inputs(problem: Problem, passed: dict[str, Any]) -> tuple[str, ...]:
@@ -50,13 +28,11 @@ def _same(original: Any, passed: Any) -> bool:
 
 def read_result(problem: Problem, result: Any) -> tuple[Array, ...]:
     """The result as float64 arrays. TypeError or ValueError says why it is not numbers."""
-    if isinstance(result, tuple | list) and len(result) == 2:
-        has_intercept = problem.operation in ("fit", "tikhonov")
-        if has_intercept or problem.operation == "budget":
-            first = _as_array(result[0])
-            # Two coefficients in a list are not a pair: each has one dimension too few.
-            if first.ndim >= problem.y.ndim:
-                return first, _as_array(result[1])
+    if isinstance(result, tuple | list) and len(result) == len(problem.operation.results) == 2:
+        first = _as_array(result[0])
+        # Two coefficients in a list are not a pair: each has one dimension too few.
+        if first.ndim >= problem.y.ndim:
+            return first, _as_array(result[1])
     return (_as_array(result),)
 
 

@@ -15,7 +15,7 @@ import numpy as np
 
 from ridgecheck.candidates.candidate import Candidate
 from ridgecheck.errors import UsageError
-from ridgecheck.problems.problem import ARGUMENTS, OPERATIONS
+from ridgecheck.operations import OPERATIONS
 
 PROTOCOL = 1
 R_WORKER = Path(__file__).with_name("worker.R")
@@ -57,13 +57,13 @@ class Program:
         raise ProgramDied(f"the program ended with status {self._process.wait()}")
 
     def call(self, operation: str, *arguments: Any, **weights: Any) -> Any:
-        names = ("K", "y", "lam") if operation == "kernel" else ARGUMENTS[operation]
+        names, results = OPERATIONS[operation].labels, OPERATIONS[operation].results
         reply = self.ask({"op": operation, **dict(zip(names, arguments, strict=True)), **weights})
         for warning in np.ravel(reply.get("warnings") or []):
             warnings.warn(str(warning), stacklevel=1)
         if "result" not in reply:
             raise ProgramError(str(reply.get("error", "the reply has no result")))
-        second = reply.get("lam" if operation == "budget" else "intercept")
+        second = reply.get(results[1]) if results[1:] else None
         result = _numbers(reply["result"])
         return result if second is None else (result, _numbers(second))
 

@@ -1,13 +1,18 @@
 """A candidate as the harness sees it, wherever it runs."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
 
 from ridgecheck.arrays import Array
-from ridgecheck.candidates.candidate import Accuracy
+from ridgecheck.bounds.grades import Accuracy
 from ridgecheck.conventions import Convention
 from ridgecheck.problems.problem import Problem
+
+if TYPE_CHECKING:
+    from ridgecheck.operations.operation import Operation
 
 # Above this many rows or columns, a square matrix of that side may not fit in memory.
 HUGE_SIDE = 5000
@@ -20,13 +25,13 @@ class Declaration:
     """A candidate's fields with every default worked out."""
 
     name: str
-    supports: Mapping[str, frozenset[str]]  # for each operation that it has
+    supports: Mapping[Operation, frozenset[str]]  # for each operation that it has
     convention: Convention
     accuracy: Accuracy
     accepts: Callable[[Array, Array], bool] | None
-    sources: Mapping[str, str]  # Python that defines each operation, for snippets
+    sources: Mapping[Operation, str]  # Python that defines each operation, for snippets
     infer_intercept: bool  # it was left open, so a first call has to settle it
-    returns_intercept: frozenset[str] = frozenset()  # the operations that return a pair
+    returns_intercept: frozenset[Operation] = frozenset()  # the operations that return a pair
 
     @property
     def tolerance(self) -> float:

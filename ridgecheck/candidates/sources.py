@@ -8,14 +8,16 @@ from pathlib import Path
 from typing import Any
 
 from ridgecheck.candidates.builtin import BUILT_IN
-from ridgecheck.candidates.candidate import Candidate, Operation
+from ridgecheck.candidates.candidate import Candidate, Function
 from ridgecheck.candidates.estimators import fit_estimator
 from ridgecheck.candidates.importing import import_name, is_file
 from ridgecheck.candidates.loading import Target
 from ridgecheck.candidates.program import Program
 
+ADAPTERS = ("ridgecheck.candidates.", "ridgecheck.operations.")
 
-def source_of(operation: str, function: Operation, target: Target) -> str:
+
+def source_of(operation: str, function: Function, target: Target) -> str:
     """Adapters are self-contained functions, so their own text serves."""
     adapter = function.func if isinstance(function, partial) else function
     keywords = dict(function.keywords) if isinstance(function, partial) else {}
@@ -25,7 +27,7 @@ def source_of(operation: str, function: Operation, target: Target) -> str:
             "from ridgecheck.candidates.program import Program\n"
             f"{operation} = partial(Program({program.command!r}).call, {operation!r})"
         )
-    if not str(getattr(adapter, "__module__", "")).startswith("ridgecheck.candidates."):
+    if not str(getattr(adapter, "__module__", "")).startswith(ADAPTERS):
         return _binding(operation, function, target, attribute=operation)
     lines = ["from functools import partial"] * bool(keywords)
     arguments = [f"{name}={value!r}" for name, value in keywords.items() if name != "estimator"]

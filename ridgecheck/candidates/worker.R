@@ -32,7 +32,7 @@ local({
   exact <- function(values, request) {
     if (!is.numeric(values)) return(jsonlite::unbox(paste("an R", class(values)[1])))
     text <- sprintf("%a", as.double(values))
-    keeps_shape <- is.matrix(request$y) || request$op == "path"
+    keeps_shape <- is.matrix(request$y) || "lams" %in% names(request)
     if (is.array(values) && (keeps_shape || sum(dim(values) > 1) > 1)) dim(text) <- dim(values)
     text
   }
@@ -46,9 +46,8 @@ local({
     names(inputs)[names(inputs) != "sample_weight"] <- ""
     value <- do.call(candidate[[request$op]], inputs)
     if (!is.list(value)) return(list(result = exact(value, request)))
-    second <- if (request$op == "budget") "lam" else "intercept"
-    pair <- list(exact(value[[1]], request), exact(c(value[[2]]), request))
-    setNames(pair, c("result", second))
+    second <- exact(c(value[[2]]), request)  # ridgecheck reads it under the name that applies
+    list(result = exact(value[[1]], request), intercept = second, lam = second)
   }
 
   input <- file("stdin", open = "r")

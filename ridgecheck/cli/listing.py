@@ -9,19 +9,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from ridgecheck.candidates.builtin import BUILT_IN
-    from ridgecheck.checks import catalogue
+    from ridgecheck.operations import LAWS, OPERATIONS
     from ridgecheck.report.text import table
 
-    checks = catalogue()
+    checks = LAWS.values()
     claims = [check.claim for check in checks]
-    shared = {f"*.{check.claim}": check.law for check in checks if claims.count(check.claim) > 1}
-    laws = shared | {check.name: check.law for check in checks if f"*.{check.claim}" not in shared}
+    shared = {
+        f"*.{check.claim}": check.statement for check in checks if claims.count(check.claim) > 1
+    }
+    laws = shared | {
+        check.name: check.statement for check in checks if f"*.{check.claim}" not in shared
+    }
     if arguments.markdown:
         print("| Check | Law |\n|---|---|")
         for name, law in laws.items():
             print(f"| `{name}` |", law.replace("|", r"\|"), "|")
         return 0
-    operations = ", ".join(dict.fromkeys(check.operation for check in checks))
+    operations = ", ".join(OPERATIONS)
     print(f"Checks (* is any operation: {operations})\n{table(list(laws.items()))}\n")
     built_in = [(name, each.description) for name, each in BUILT_IN.items()]
     print(f"Built-in candidates\n{table(built_in)}")

@@ -35,7 +35,7 @@ def run(arguments: argparse.Namespace) -> int:
         )
         return 1
     match, tolerance = found
-    fields = {operation: _expression(operation, source) for operation, source in sources.items()}
+    fields = {each.name: _expression(each.name, source) for each, source in sources.items()}
     fields |= match.convention.declaration()
     if tolerance:
         fields["accuracy"] = f"{tolerance:g}"

@@ -57,6 +57,7 @@ def _accuracy(text: str) -> str | float:
 
 def target_of(arguments: argparse.Namespace) -> "Target":
     from ridgecheck.candidates.loading import Target
+    from ridgecheck.operations import named
 
     if (arguments.candidate is None) == (arguments.exec is None):
         raise UsageError(
@@ -71,4 +72,4 @@ def target_of(arguments: argparse.Namespace) -> "Target":
         overrides["standardize"] = None
     is_command = arguments.exec is not None
     subject = arguments.exec if is_command else arguments.candidate
-    return Target(subject, is_command, given.get("operation", "fit"), overrides)
+    return Target(subject, is_command, named(given.get("operation", "fit")), overrides)

@@ -16,8 +16,9 @@ from ridgecheck.bounds.grades import Grade
 from ridgecheck.candidates.solver import Solver
 from ridgecheck.conventions import Convention
 from ridgecheck.errors import NoVerdict, UsageError
-from ridgecheck.explain.probing import EXACT, TELLING, Call, Match, identify, misfit, observe
-from ridgecheck.judge import attempt
+from ridgecheck.explain.probing import EXACT, Call, Match, identify, misfit, observe, telling
+from ridgecheck.judge import judge
+from ridgecheck.operations import OPERATIONS, Operation
 from ridgecheck.problems.examples import example
 from ridgecheck.problems.problem import Problem
 from ridgecheck.results import Finding
@@ -34,7 +35,7 @@ def diagnose(solver: Solver, findings: Sequence[Finding], plan: Plan) -> str:
     if not wrong:
         return ""
     declared, calls = solver.declaration.convention, observe(solver)
-    operations = sorted({problem.operation for problem in wrong})
+    operations = sorted({problem.operation for problem in wrong}, key=str)
     error = misfit(calls, declared) if calls else 0.0
     match = identify(calls) if error > 1e-4 else None
     if match and match.error < error / 10:
@@ -73,8 +74,9 @@ def probe(solver: Solver) -> tuple[Match, float] | None:
     """The convention that a candidate follows, whatever it declares, and its tolerance if any."""
     calls = observe(solver)
     if not calls:
+        names = ", ".join(map(str, telling(OPERATIONS.values())))
         raise UsageError(
-            f"Probing needs answers on plain problems from one of: {', '.join(TELLING)}. "
+            f"Probing needs answers on plain problems from one of: {names}. "
             "`ridgecheck check` shows why there are none."
         )
     # A fault in the weights should not hide the convention.
@@ -117,7 +119,7 @@ def _declared(solver: Solver, **fields: Any) -> Iterator[None]:
         solver.declaration = before
 
 
-def _sample(solver: Solver, operations: Sequence[str], plan: Plan) -> Iterator[Problem]:
+def _sample(solver: Solver, operations: Sequence[Operation], plan: Plan) -> Iterator[Problem]:
     for operation in operations:
         for number in range(0, 4 * CONFIRMING_PROBLEMS // len(operations), 4):
             with suppress(NoVerdict):
@@ -132,7 +134,7 @@ def _needed(solver: Solver, problems: Iterable[Problem]) -> float:
     needed = 0.0
     for problem in problems:
         with suppress(NoVerdict):
-            made = attempt(solver, problem)
+            made = judge(solver, problem)
             if not made.is_right:
                 return np.inf
             if made.grade == Grade.APPROXIMATE and made.comparisons:
@@ -141,13 +143,13 @@ def _needed(solver: Solver, problems: Iterable[Problem]) -> float:
 
 
 def _tolerance(
-    solver: Solver, operations: Sequence[str], plan: Plan, wrong: list[Problem]
+    solver: Solver, operations: Sequence[Operation], plan: Plan, wrong: list[Problem]
 ) -> float:
     """A tolerance under which the candidate passes. It is 0 if there is none, or if the candidate
     is exact on an ordinary problem of some size, as no iterative or float32 solver is."""
     convention, needed = solver.declaration.convention, 0.0
     ordinary = [convention.restate(example(name, 100, 30, 200.0)) for name in operations]
-    if any(_is_inexact(solver, problem) for problem in ordinary if problem.operation != "select"):
+    if any(_is_inexact(solver, problem) for problem in ordinary):
         with _declared(solver, accuracy=LOOSEST_TOLERANCE):
             needed = _needed(solver, chain(ordinary, wrong, _sample(solver, operations, plan)))
     if not 0 < needed < np.inf:
@@ -158,13 +160,14 @@ def _tolerance(
 
 def _is_inexact(solver: Solver, problem: Problem) -> bool:
     with suppress(NoVerdict):
-        return attempt(solver, problem).grade > Grade.DIRECT
+        made = judge(solver, problem)
+        return made.grade > Grade.DIRECT and not made.expected.quantities[0].chosen_by
     return False
 
 
 def _wrong_penalty(calls: list[Call], declared: Convention) -> str:
     """Whether the answers are exact for slightly different penalties."""
-    if calls[0][0].operation != "fit":
+    if calls[0][0].lam is None or "coef" not in calls[0][0].operation.results:
         return ""
     given, used = np.transpose([_implied_penalty(call, declared) for call in calls])
 

@@ -3,7 +3,8 @@
 from math import log10
 from typing import NamedTuple
 
-from ridgecheck.bounds.grades import Grade, Rounding, unit_roundoff
+from ridgecheck.bounds.grades import Grade
+from ridgecheck.bounds.rounding import Rounding
 from ridgecheck.judge import Judgement
 
 
@@ -26,13 +27,14 @@ def measure(made: Judgement) -> Point:
     """Of the part of the result that is furthest off."""
     problem = made.problem
     lam = problem.lam if isinstance(problem.lam, float) else None
-    point = Point(problem.operation, made.grade, made.expected.condition, lam)
-    if not made.comparisons or problem.operation == "select":  # a choice has no digits
+    point = Point(problem.operation.name, made.grade, made.expected.condition, lam)
+    if not made.comparisons or made.comparisons[0].quantity.chosen_by:  # a choice has no digits
         return point
     comparison, part = made.comparisons[0], int(made.comparisons[0].errors.argmax())
     if made.grade > Grade.STABLE:
         comparison, part, *_ = made.miss(Grade(made.grade - 1))
-    size, unit = float(comparison.sizes[part]), unit_roundoff(problem)
+    rounding = Rounding.of(problem)
+    size, unit = float(comparison.sizes[part]), rounding.precision.unit
     if not size > 0:
         return point
     digits = -log10(unit)
@@ -42,7 +44,7 @@ def measure(made: Judgement) -> Point:
         return max(digits + log10(share), 0.0) if 0 < share < 1 else digits * (share != 0)
 
     # The stable bound with its safety factor taken out.
-    owed = float(comparison.bounds[Grade.STABLE, part]) * unit / Rounding.of(problem).orthogonal
+    owed = float(comparison.bounds[Grade.STABLE, part]) * unit / rounding.orthogonal
     return point._replace(
         digits=digits, digits_lost=lost(float(comparison.errors[part])), digits_owed=lost(owed)
     )

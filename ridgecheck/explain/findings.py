@@ -6,12 +6,13 @@ from contextlib import contextmanager, suppress
 from ridgecheck.bounds.grades import Grade
 from ridgecheck.candidates.isolated import IsolatedSolver
 from ridgecheck.candidates.solver import FATAL, Solver
-from ridgecheck.checks import catalogue
-from ridgecheck.checks.model import CATALOGUE, Check, Violation
 from ridgecheck.errors import NoVerdict
 from ridgecheck.explain.digits import measure
 from ridgecheck.explain.shrinking import Exhausted, shrink
-from ridgecheck.judge import Judgement, attempt
+from ridgecheck.judge import Judgement, judge
+from ridgecheck.laws.law import Law, Violation
+from ridgecheck.laws.trial import Trial
+from ridgecheck.operations import LAWS, Operation
 from ridgecheck.problems.problem import Problem
 from ridgecheck.results import Finding, Shortfall
 from ridgecheck.search.tally import Cause, Loss, Tally, Witness
@@ -26,10 +27,10 @@ MOST_CAUSES_PER_OPERATION = 6
 
 def findings(solver: Solver | None, tally: Tally) -> list[Finding]:
     """Without a solver, as after Ctrl-C, the witnesses are left as they were found."""
-    order = [check.name for check in catalogue()]
+    order = list(LAWS)
 
     def priority(cause: Cause) -> tuple[bool, int, int, list[str], str]:
-        identity = not CATALOGUE[cause.check].of_every_call
+        identity = not LAWS[cause.check].of_every_call
         position = order.index(cause.check)
         return identity, len(cause.features), position, sorted(cause.features), cause.kind
 
@@ -43,7 +44,7 @@ def findings(solver: Solver | None, tally: Tally) -> list[Finding]:
         if roots:
             finding = investigated[roots[0]]
         else:
-            fresh = _investigate(solver, CATALOGUE[cause.check], tally.witnesses[cause])
+            fresh = _investigate(solver, LAWS[cause.check], tally.witnesses[cause])
             finding = next((each for each in found if _same_cause(each, fresh, tally)), fresh)
             found += [fresh] * (finding is fresh)
             investigated[cause] = finding
@@ -52,8 +53,8 @@ def findings(solver: Solver | None, tally: Tally) -> list[Finding]:
     return sorted(found, key=lambda finding: order.index(finding.check))
 
 
-def _operation(cause: Cause) -> str:
-    return CATALOGUE[cause.check].operation
+def _operation(cause: Cause) -> Operation:
+    return LAWS[cause.check].operation
 
 
 def _rate(cause: Cause, tally: Tally) -> float:
@@ -62,7 +63,7 @@ def _rate(cause: Cause, tally: Tally) -> float:
 
 def _explains(root: Cause, cause: Cause, tally: Tally) -> bool:
     """Whether a failure is what an earlier one would lead one to expect."""
-    check = CATALOGUE[cause.check]
+    check = LAWS[cause.check]
     if not check.of_every_call:  # an identity can only fail if some result in it is wrong
         involved = _operation(root) in (check.operation, *check.uses)
         unrelated = root.kind == "mutation" or (cause.kind == "aliasing") != (
@@ -87,24 +88,24 @@ def _same_cause(earlier: Finding, later: Finding, tally: Tally) -> bool:
         return first.trace.splitlines()[-3:] == second.trace.splitlines()[-3:]
     links = [
         tally.counts[check.name]
-        for check in catalogue()
+        for check in LAWS.values()
         if check.operation == later.problem.operation
-        and set(check.uses) & {name.partition(".")[0] for name in earlier.checks}
+        and set(check.uses) & {LAWS[name].operation for name in earlier.checks}
     ]
     return first.kind == "value" and any(link.informative and not link.failing for link in links)
 
 
-def _violation(solver: Solver, check: Check, problem: Problem) -> Violation | None:
+def _violation(solver: Solver, check: Law, problem: Problem) -> Violation | None:
     with suppress(NoVerdict):
-        if isinstance(outcome := check.judge(solver, problem), Violation):
+        if isinstance(outcome := Trial(solver, problem).run(check), Violation):
             return outcome
     return None
 
 
-def _investigate(solver: Solver | None, check: Check, witnesses: list[Witness]) -> Finding:
+def _investigate(solver: Solver | None, check: Law, witnesses: list[Witness]) -> Finding:
     problem, violation = witnesses[0]
     if solver is None:
-        return Finding(check.name, check.law, problem, violation, [])
+        return Finding(check.name, check.statement, problem, violation, [])
     if violation.kind not in FATAL:
         for witness in witnesses:
             if again := _violation(solver, check, witness.problem):
@@ -117,25 +118,25 @@ def _investigate(solver: Solver | None, check: Check, witnesses: list[Witness]) 
         solver.restart()  # shrinking makes many calls, and a cache may have misled it
         if not _violation(solver, check, problem):
             return _unrepeatable(solver, check, [Witness(problem, violation), *witnesses])
-    return Finding(check.name, check.law, problem, violation, [])
+    return Finding(check.name, check.statement, problem, violation, [])
 
 
-def _unrepeatable(solver: Solver, check: Check, witnesses: list[Witness]) -> Finding:
+def _unrepeatable(solver: Solver, check: Law, witnesses: list[Witness]) -> Finding:
     """A failure that needs earlier calls: show a pair of calls that does it, if there is one."""
-    state = CATALOGUE[f"{check.operation}.no_state"]
+    state = check.operation.laws["no_state"]
     for problem, _ in witnesses:
         solver.restart()
         plain = problem.features <= {"sample_weight", "layout"}
         if plain and (violation := _violation(solver, state, problem)):
-            return Finding(state.name, state.law, problem, violation, [])
+            return Finding(state.name, state.statement, problem, violation, [])
     note = (
         "The same input passes when it is run again by itself, so the result depends on earlier "
         "calls or on chance."
     )
-    return Finding(check.name, check.law, *witnesses[0], [], note)
+    return Finding(check.name, check.statement, *witnesses[0], [], note)
 
 
-def _shrunk(solver: Solver, check: Check, witness: Witness) -> Witness:
+def _shrunk(solver: Solver, check: Law, witness: Witness) -> Witness:
     original, restarts = witness.violation, 0
 
     def fails(problem: Problem) -> bool:
@@ -184,7 +185,7 @@ def shortfall(solver: Solver, loss: Loss) -> Shortfall:
 
     def loses(problem: Problem) -> bool:
         with suppress(NoVerdict):
-            made = attempt(solver, problem)
+            made = judge(solver, problem)
             if made.grade == loss.point.grade:
                 point = measure(made)
                 visible = point.severity >= min(loss.point.severity - 1.5, 13)

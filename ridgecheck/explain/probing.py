@@ -1,6 +1,6 @@
 """Working out, from a few calls, which objective a candidate solves."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
@@ -12,15 +12,15 @@ from scipy.optimize import minimize_scalar
 
 from ridgecheck.arrays import Array
 from ridgecheck.bounds.comparison import Malformed
-from ridgecheck.bounds.expected import expect
 from ridgecheck.candidates.solver import Reply, Solver
 from ridgecheck.conventions import Convention, Intercept, Penalty, Standardize
 from ridgecheck.errors import NoVerdict
+from ridgecheck.judge import expect
+from ridgecheck.operations import Operation
+from ridgecheck.problems.arguments import PENALTY_GRID
 from ridgecheck.problems.examples import plain_examples
 from ridgecheck.problems.problem import Problem
 
-# The operations that can tell conventions apart, from the cheapest.
-TELLING = ("fit", "predict", "path", "dual", "gcv", "df", "kernel", "cv", "loo")
 # Rounding leaves less than the first on the examples. Distinct conventions differ by more than
 # the second, which an iterative solver's error stays below.
 EXACT = 1e-12
@@ -65,14 +65,20 @@ class Match(NamedTuple):
 Call = tuple[Problem, Reply]
 
 
+def telling(operations: Iterable[Operation]) -> list[Operation]:
+    """Those that can tell conventions apart, from the cheapest."""
+    able = [each for each in operations if each.probing_order is not None]
+    return sorted(able, key=lambda each: each.probing_order or 0)
+
+
 def observe(solver: Solver) -> list[Call]:
     """The candidate's answers to a few examples, one of them weighted if it takes weights."""
     declaration = solver.declaration
-    operation = next((name for name in TELLING if name in declaration.supports), None)
+    operation = next(iter(telling(declaration.supports)), None)
     if operation is None:
         return []
     examples = list(islice(plain_examples(operation), 3))
-    if operation == "path":  # one penalty, so that one factor can explain it
+    if PENALTY_GRID in operation.further:  # one penalty, so that one factor can explain it
         examples = [example.but(lams=example.lams[:1]) for example in examples]
     if "sample_weight" in declaration.supports[operation]:
         weights = 1.0 + np.arange(len(examples[0].y)) % 3
@@ -101,7 +107,7 @@ def misfit(calls: list[Call], convention: Convention) -> float:
 
 
 def _forms(calls: list[Call]) -> Iterator[Convention]:
-    scalings = (None,) if calls[0][0].operation == "kernel" else (None, *get_args(Standardize))
+    scalings = (None, *get_args(Standardize) * calls[0][0].operation.design.has_columns)
     for standardize, intercept in product(scalings, get_args(Intercept)):
         yield Convention(intercept, "sum", standardize)
 
@@ -133,8 +139,8 @@ def identify(calls: list[Call]) -> Match | None:
     if not calls:
         return None
     problem = calls[0][0]
-    lam = problem.lam if problem.lams is None else float(problem.lams[0])
-    refits = problem.operation in ("loo", "cv")
+    lam = float(np.ravel(getattr(problem, str(problem.operation.penalty)))[0])
+    refits = problem.operation.refits
     matches = []
     for index, form in enumerate(_forms(calls)):
         factor, error = effective_penalty(calls[0], form)

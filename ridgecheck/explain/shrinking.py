@@ -44,7 +44,7 @@ def shrink(problem: Problem, fails: Callable[[Problem], bool], budget: int = 150
     with suppress(Exhausted), np.errstate(all="ignore"):
         while any(map(improves, without_features(best))):
             pass
-        for axis in (0, 1) if best.operation != "kernel" else (0,):
+        for axis in range(1 + best.operation.design.has_columns):
             passing, failing = fewest(best, axis) - 1, best.X.shape[axis]
             while failing - passing > 1:  # bisect on the leading rows, then columns
                 middle = (passing + failing) // 2
@@ -57,7 +57,7 @@ def shrink(problem: Problem, fails: Callable[[Problem], bool], budget: int = 150
             start = best
             while any(map(improves, simpler(best))):
                 pass
-            for name, index in entries(best):
-                while any(map(improves, plainer_entry(best, name, index))):
+            for kind, index in entries(best):
+                while any(map(improves, plainer_entry(best, kind, index))):
                     pass
     return best

@@ -91,8 +91,17 @@ def tikhonov(
     return solution(objective, *proven(lambda: [objective.tikhonov_minimiser(penalty)]))
 
 
-def with_residuals(objective: Objective, lam: float, Gamma: Array | None) -> tuple[Solution, Array]:
+def with_residuals(
+    X: Array,
+    y: Array,
+    lam: float,
+    Gamma: Array | None,
+    *,
+    intercept: bool,
+    sample_weight: Array | None,
+) -> tuple[Solution, Array]:
     """A fit under lam or Gamma, and its residuals, which rounded coefficients could not give."""
+    objective = Objective(X, y, sample_weight, intercept)
 
     def compute() -> list[Balls]:
         theta = objective.minimiser(lam) if Gamma is None else objective.tikhonov_minimiser(Gamma)

@@ -1,9 +1,10 @@
 """The definitions once more, in mpmath: slow, plain, and sharing no code with the fast engine.
 
-Results are float64, rounded from `DIGITS` decimal digits.
+Each function takes the keywords of `_Data`. Results are float64, rounded from `DIGITS` digits.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from math import hypot
 from typing import Any, NamedTuple
 
 import mpmath
@@ -15,6 +16,8 @@ from ridgecheck.arrays import Array
 DIGITS = 150
 mp = mpmath.mp.clone()
 mp.dps = DIGITS
+# With this many more columns than rows, the unknowns are one multiplier for each row.
+FAR_WIDER = 16
 
 
 class Minimiser(NamedTuple):
@@ -24,42 +27,79 @@ class Minimiser(NamedTuple):
 
 
 class _Data:
-    """A problem as object arrays of mpmath numbers, with a last column of ones if asked."""
+    """A problem as object arrays of mpmath numbers, with a last column of ones if asked.
 
-    def __init__(self, X: Array, y: Array, intercept: bool, weights: Array | None) -> None:
+    `canonical(lam, rows)` gives the penalty, or one for each column, of a fit to those rows.
+    """
+
+    def __init__(
+        self,
+        X: Array,
+        y: Array,
+        *,
+        intercept: bool = False,
+        sample_weight: Array | None = None,
+        penalize_intercept: bool = False,
+        standardize: str | None = None,
+        canonical: Callable[[Any, Array], Any] = lambda lam, rows: lam,
+    ) -> None:
         self.n, self.p = np.shape(X)
-        self.intercept = intercept
+        self.intercept, self.penalize_intercept = intercept, penalize_intercept
+        self.standardize, self.canonical = standardize, canonical
         self.rows = self.design(X)
         self.y = _precise(y)
-        self.weights = _precise(np.ones(self.n) if weights is None else weights)
+        self.weights = _precise(np.ones(self.n) if sample_weight is None else sample_weight)
+        self.penalized = self.p + penalize_intercept  # the leading columns
 
     def design(self, X: Array) -> Array:
         return _precise(np.column_stack([X, np.ones(len(X))]) if self.intercept else X)
+
+    def variances(self, weights: Array) -> Array:
+        """The square of the unit in which each penalised column is measured."""
+        if not self.standardize:
+            return _precise(np.ones(self.penalized))
+        X, total = self.rows[:, : self.p], weights.sum()
+        deviations = X if self.standardize == "rms" else X - weights @ X / total
+        variances = weights @ deviations**2 / (total - (self.standardize == "sample"))
+        return np.append(variances, [1] * self.penalize_intercept)
 
     def minimise(self, penalty: Array, y: Array, weights: Array) -> Array:
         """Set the gradient of the weighted RSS plus b' penalty b to zero."""
         transposed = self.rows.T * weights
         hessian = transposed @ self.rows
-        hessian[: self.p, : self.p] += penalty
+        hessian[: len(penalty), : len(penalty)] += penalty
         return _solve(hessian, transposed @ y)
+
+    def shrink(self, lam: Any, y: Array, weights: Array) -> Array:
+        """The fit at a canonical penalty."""
+        units = self.variances(weights)
+        if not np.any(lam):  # the shortest least-squares fit is the limit of ridge fits
+            top = np.max(self.rows[:, : self.penalized] ** 2 / units) or 1
+            lam = top * max(weights) * mp.mpf(10) ** (-DIGITS * 3 // 5)
+        if self.p < self.n + FAR_WIDER:
+            return self.minimise(np.diag(units * lam), y, weights)
+        free = self.intercept and not self.penalize_intercept
+        X, shares = self.rows[:, : self.penalized], weights / weights.sum() * int(free)
+        centred = X - shares @ X
+        directions = (centred / (units * lam)).T * weights
+        slopes = directions @ _solve(centred @ directions + np.eye(self.n), y - shares @ y)
+        return np.concatenate([slopes, *[[shares @ (y - X @ slopes)]] * free])
 
     def ridge(self, lam: Any, y: Array | None = None, without: Sequence[int] = ()) -> Array:
         weights = self.weights.copy()
         weights[list(without)] = 0
-        if lam == 0:  # the shortest least-squares fit is the limit of ridge fits
-            top = max(abs(entry) for entry in self.rows[:, : self.p].flat) or 1
-            lam = top**2 * max(weights) * mp.mpf(10) ** (-DIGITS * 3 // 5)
-        return self.minimise(_precise(np.eye(self.p)) * lam, self.y if y is None else y, weights)
+        lam = self.canonical(lam, np.delete(np.arange(self.n), list(without)))
+        return self.shrink(lam, self.y if y is None else y, weights)
 
     def errors(self, theta: Array) -> Array:
         return np.asarray(self.y - self.rows @ theta)
 
     def hat_trace(self, lam: float) -> Any:
-        return np.trace(self.rows @ self.ridge(lam, _precise(np.eye(self.n))))
+        return np.sum(self.rows.T * self.ridge(lam, _precise(np.eye(self.n))))
 
     def answer(self, theta: Array, lam: Any) -> Minimiser:
         theta = theta.astype(float)
-        return Minimiser(theta[: self.p], theta[-1] if self.intercept else 0 * theta[0], float(lam))
+        return Minimiser(theta[: self.p], theta[-1] if self.intercept else 0 * theta[0], lam)
 
 
 def _precise(values: Array) -> Array:
@@ -78,98 +118,88 @@ def _solve(system: Array, right_side: Array) -> Array:
     return np.asarray((np.array(columns) * scale).T.reshape(right_side.shape))
 
 
-def fit(
-    X: Array, y: Array, lam: float, *, intercept: bool = False, sample_weight: Array | None = None
-) -> Minimiser:
-    data = _Data(X, y, intercept, sample_weight)
+def noise(X: Array, y: Array) -> float:
+    """The error in a coefficient that should be zero. lam = 0 is reached through a tiny lam, which
+    spends 90 of the 150 digits, and uneven weights may spend 20 more."""
+    return 1e-40 * hypot(*np.ravel(y).tolist()) / (hypot(*np.ravel(X).tolist()) or 1)
+
+
+def fit(X: Array, y: Array, lam: Any, **options: Any) -> Minimiser:
+    data = _Data(X, y, **options)
     return data.answer(data.ridge(lam), lam)
 
 
-def predict(
-    X: Array,
-    y: Array,
-    lam: float,
-    X_new: Array,
-    *,
-    intercept: bool = False,
-    sample_weight: Array | None = None,
-) -> Array:
-    data = _Data(X, y, intercept, sample_weight)
+def predict(X: Array, y: Array, lam: Any, X_new: Array, **options: Any) -> Array:
+    data = _Data(X, y, **options)
     return np.asarray(data.design(X_new) @ data.ridge(lam), dtype=float)
 
 
-def dual(
-    X: Array, y: Array, lam: float, *, intercept: bool = False, sample_weight: Array | None = None
-) -> Array:
-    data = _Data(X, y, intercept, sample_weight)
-    return np.asarray((data.errors(data.ridge(lam)).T * data.weights / lam).T, dtype=float)
+def dual(X: Array, y: Array, lam: float, **options: Any) -> Array:
+    data = _Data(X, y, **options)
+    penalty = np.min(data.canonical(lam, np.arange(data.n)))
+    return np.asarray((data.errors(data.ridge(lam)).T * data.weights / penalty).T, dtype=float)
 
 
-def kernel(K: Array, y: Array, lam: float, *, sample_weight: Array | None = None) -> Array:
-    data = _Data(K, y, False, sample_weight)
-    system = data.rows * data.weights[:, None] + _precise(lam * np.eye(data.n))
-    return _solve(system, (data.y.T * data.weights).T).astype(float)
+def kernel(K: Array, y: Array, lam: float, *, centred: bool = False, **options: Any) -> Array:
+    data = _Data(K, y, **options)
+    K, y = data.rows[:, : data.n], data.y
+    if centred:
+        centring = np.eye(data.n) - data.weights / data.weights.sum()
+        K, y = centring @ K @ centring.T, centring @ y
+    penalty = _precise(data.canonical(lam, np.arange(data.n)) * np.eye(data.n))
+    return _solve(K * data.weights[:, None] + penalty, (y.T * data.weights).T).astype(float)
 
 
-def tikhonov(
-    X: Array, y: Array, Gamma: Array, *, intercept: bool = False, sample_weight: Array | None = None
-) -> Minimiser:
-    data, penalty = _Data(X, y, intercept, sample_weight), _precise(Gamma)
+def tikhonov(X: Array, y: Array, Gamma: Array, **options: Any) -> Minimiser:
+    data = _Data(X, y, **options)
+    penalty = _precise(Gamma) * data.variances(data.weights) ** mp.mpf(0.5)
     return data.answer(data.minimise(penalty.T @ penalty, data.y, data.weights), 1.0)
 
 
-def loo(
-    X: Array, y: Array, lam: float, *, intercept: bool = False, sample_weight: Array | None = None
-) -> Array:
-    data = _Data(X, y, intercept, sample_weight)
-    errors = [data.errors(data.ridge(lam, without=[row]))[row] for row in range(data.n)]
+def loo(X: Array, y: Array, lam: Any, **options: Any) -> Array:
+    data = _Data(X, y, **options)
+    errors = [
+        data.y[row] - data.rows[row] @ data.ridge(lam, without=[row]) for row in range(data.n)
+    ]
     return np.array(errors, dtype=float)
 
 
-def cv(
-    X: Array,
-    y: Array,
-    lam: float,
-    folds: Sequence[Array],
-    *,
-    intercept: bool = False,
-    sample_weight: Array | None = None,
-) -> float:
-    data = _Data(X, y, intercept, sample_weight)
+def cv(X: Array, y: Array, lam: Any, folds: Sequence[Array], **options: Any) -> float:
+    data = _Data(X, y, **options)
     errors = [data.errors(data.ridge(lam, without=list(fold)))[fold] for fold in folds]
     weights = data.weights[np.concatenate(folds)]
     return float(np.mean(weights @ np.concatenate(errors) ** 2 / weights.sum()))
 
 
-def df(
-    X: Array, lam: float, *, intercept: bool = False, sample_weight: Array | None = None
-) -> float:
-    return float(_Data(X, np.zeros(len(X)), intercept, sample_weight).hat_trace(lam))
+def df(X: Array, lam: Any, **options: Any) -> float:
+    return float(_Data(X, np.zeros(len(X)), **options).hat_trace(lam))
 
 
-def gcv(
-    X: Array, y: Array, lam: float, *, intercept: bool = False, sample_weight: Array | None = None
-) -> float:
-    data = _Data(X, y, intercept, sample_weight)
+def gcv(X: Array, y: Array, lam: Any, **options: Any) -> float:
+    data = _Data(X, y, **options)
     rss = np.sum(data.weights @ data.errors(data.ridge(lam)) ** 2)
     return float(rss / data.n / (1 - data.hat_trace(lam) / data.n) ** 2)
 
 
-def budget(
-    X: Array, y: Array, gamma: float, *, intercept: bool = False, sample_weight: Array | None = None
-) -> Minimiser:
-    """The shortest minimiser within |b|^2 <= gamma, for gamma > 0, by bisecting log(lam)."""
-    data = _Data(X, y, intercept, sample_weight)
+def budget(X: Array, y: Array, gamma: float, **options: Any) -> Minimiser:
+    """The shortest minimiser within |b|^2 <= gamma, and its canonical multiplier."""
+    data = _Data(X, y, **options)
+    units = data.variances(data.weights)
 
-    def excess(log_lam: Any) -> Any:
-        return mp.log(np.sum(data.ridge(mp.exp(log_lam))[: data.p] ** 2) / gamma)
+    def at(lam: Any) -> Array:
+        return data.shrink(lam, data.y, data.weights)
 
-    shortest = data.ridge(0)
-    if np.sum(shortest[: data.p] ** 2) <= gamma:
-        return data.answer(shortest, 0)
-    top = mp.log(np.sum(data.weights @ data.rows[:, : data.p] ** 2))
+    def exceeds(lam: Any) -> bool:
+        return bool(units @ at(lam)[: data.p] ** 2 > gamma)
+
+    if not gamma:
+        level = data.weights @ data.y / data.weights.sum()
+        return data.answer(np.append(np.zeros(data.p), level), np.inf)
+    if not exceeds(0):
+        return data.answer(at(0), 0.0)
+    top = mp.log(np.sum(data.weights @ data.rows[:, : data.p] ** 2 / units))
     low, high = top - 200, top + 200
-    for _ in range(70):
+    for _ in range(70):  # bisect log(lam)
         middle = (low + high) / 2
-        low, high = (middle, high) if excess(middle) > 0 else (low, middle)
-    return data.answer(data.ridge(mp.exp(low)), mp.exp(low))
+        low, high = (middle, high) if exceeds(mp.exp(middle)) else (low, middle)
+    return data.answer(at(mp.exp(low)), float(mp.exp(low)))

@@ -1,14 +1,14 @@
 """From a recipe to arrays."""
 
-from typing import Any
+from math import prod
 
 import numpy as np
 from numpy.random import Generator
 
-from ridgecheck.arrays import Array, norm, norms
-from ridgecheck.problems.arguments import FURTHER_ARGUMENTS, Setting, kernel_matrix
-from ridgecheck.problems.designs import BASES, DEFECTS, SCALINGS, one_of, uneven
-from ridgecheck.problems.problem import ARGUMENTS, Problem
+from ridgecheck.arrays import Array, norm
+from ridgecheck.problems.arguments.kind import Setting
+from ridgecheck.problems.designs import BASES, DEFECTS, SCALINGS, one_of, whole
+from ridgecheck.problems.problem import Problem
 from ridgecheck.problems.recipes import Recipe
 from ridgecheck.problems.responses import RESPONSES, WEIGHTS
 
@@ -37,12 +37,13 @@ def build(recipe: Recipe, *, centred: bool = False, standardized: bool = False) 
     weights = None
     if "sample_weight" in recipe.features:
         weights = WEIGHTS[recipe.weights](rng, recipe.n)
-    if recipe.operation == "kernel" and "integer" not in recipe.features:
-        X = kernel_matrix(rng, X, whole=False)
+    if "integer" not in recipe.features:
+        X = recipe.operation.design.from_design(rng, X)
     X, y, weights = _with_dtypes(rng, recipe, X, y, weights)
     problem = Problem(recipe.operation, X, y, sample_weight=weights, layout=recipe.layout)
     # Large means hide in the uncentred spectrum, so some penalties are placed against that one.
-    centred = centred and (recipe.operation == "budget" or rng.random() < 0.8)
+    insists = any(kind.needs_centred_design for kind in recipe.operation.arguments)
+    centred = centred and recipe.operation.design.has_columns and (insists or rng.random() < 0.8)
     return complete(problem, rng, recipe.penalty_decade, recipe.features, centred, standardized)
 
 
@@ -55,25 +56,14 @@ def complete(
     standardized: bool,
 ) -> Problem:
     """Give data a penalty, and whatever else its operation takes."""
-    X = problem.X.astype(float)
-    design, response = _as_penalized(problem, centred, standardized)
-    top = _top_singular_value(design) or norm(X) or 1.0
-    lam = (top if problem.operation == "kernel" else top * top) * 10.0**penalty_decade
+    first, further = problem.operation.design, problem.operation.further
+    design, response = first.as_penalized(problem, centred, standardized)
+    top = _top_singular_value(design) or norm(problem.X.astype(float)) or 1.0
+    lam = prod([top] * first.gram_power) * 10.0**penalty_decade
     if rng.random() < 0.25 and 0 < lam < np.inf:
         lam = float(f"1e{round(np.log10(lam))}")
-    arguments: dict[str, Any] = {}
-    if "lam" in ARGUMENTS[problem.operation]:
-        arguments["lam"] = _penalties(rng, problem, features, lam)
-    if further := FURTHER_ARGUMENTS.get(problem.operation):
-        arguments |= further(rng, Setting(X, design, response, lam))
-    if "X_new" in arguments:
-        rows = arguments["X_new"]
-        if problem.X.dtype.kind != "f":
-            rows = rows.clip(np.iinfo(problem.X.dtype).min, np.iinfo(problem.X.dtype).max).round()
-        arguments["X_new"] = rows.astype(problem.X.dtype)
-    if "Gamma" in arguments and problem.X.dtype == np.float32:
-        arguments["Gamma"] = arguments["Gamma"].astype(np.float32)
-    return problem.but(**arguments)
+    setting = Setting(problem.X, problem.y, design, response, lam, features)
+    return problem.but(**{kind.name: kind.draw(rng, setting) for kind in further})
 
 
 def _responses(rng: Generator, recipe: Recipe, X: Array) -> Array:
@@ -100,34 +90,10 @@ def _with_dtypes(
         return X, y, weights
     dtype, largest = INTEGER_TYPES[rng.integers(len(INTEGER_TYPES))]
     which = one_of(rng, ["both", "both", "X", "y"])
-    if recipe.operation == "kernel":
-        X = kernel_matrix(rng, _whole(X, "int64", 4), whole=True)
-    elif which != "y":
-        X = _whole(X, dtype, largest)
+    X = recipe.operation.design.in_integers(rng, X, None if which == "y" else dtype, largest)
     if weights is not None and (weights % 1 == 0).all():
         weights = weights.astype(np.int64)
-    return X, y if which == "X" else _whole(y, dtype, largest), weights
-
-
-def _whole(values: Array, dtype: str, largest: int) -> Array:
-    values = np.abs(values) if dtype.startswith("u") else values
-    return np.asarray(np.round(values / (np.abs(values).max() or 1) * largest), dtype=dtype)
-
-
-def _as_penalized(problem: Problem, centred: bool, standardized: bool) -> tuple[Array, Array]:
-    X, y, weights = problem.X.astype(float), problem.y.astype(float), problem.weights
-    root = np.sqrt(weights)[:, None]
-    if problem.operation == "kernel":
-        return root * X * root.T, y
-    shares = weights / weights.sum()
-    if centred or standardized:
-        shifted = X - X[shares.argmax()]  # so that a constant column becomes exactly zero
-        deviations = shifted - shares @ shifted
-        X, y = (deviations, y - shares @ y) if centred else (X, y)
-        if standardized:
-            spread = norms(np.sqrt(shares)[:, None] * deviations, 0)
-            X = X / np.where(spread > 0, spread, np.inf)
-    return root * X, (root.T * y.T).T.reshape(y.shape)
+    return X, y if which == "X" else whole(y, dtype, largest), weights
 
 
 def _top_singular_value(design: Array) -> float:
@@ -139,13 +105,3 @@ def _top_singular_value(design: Array) -> float:
     direction = unit[(unit * unit).sum(axis=1).argmax()]
     direction = (unit @ direction) @ unit
     return float(size * norm(unit @ direction) / norm(direction))
-
-
-def _penalties(rng: Generator, problem: Problem, features: frozenset[str], lam: float) -> Any:
-    if "zero_lam" in features:
-        return 0.0
-    if "per_target_lam" in features:
-        return lam * uneven(rng, problem.y.shape[1], 4)
-    if "per_feature_lam" in features:
-        return lam * uneven(rng, problem.X.shape[1], one_of(rng, [1, 2, 6]))
-    return lam

@@ -22,6 +22,12 @@ def orthonormal(rng: Generator, rows: int, columns: int) -> Array:
     return np.asarray(np.linalg.qr(rng.standard_normal((rows, columns)))[0])
 
 
+def whole(values: Array, dtype: str, largest: int) -> Array:
+    """Integers in about the same proportions."""
+    values = np.abs(values) if dtype.startswith("u") else values
+    return np.asarray(np.round(values / (np.abs(values).max() or 1) * largest), dtype=dtype)
+
+
 def _with_spectrum(rng: Generator, n: int, p: int, values: Array) -> Array:
     return np.asarray(
         (orthonormal(rng, n, len(values)) * values) @ orthonormal(rng, p, len(values)).T

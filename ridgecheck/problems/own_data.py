@@ -4,12 +4,13 @@ import csv
 import zipfile
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ridgecheck.arrays import Array
 from ridgecheck.errors import UsageError
-from ridgecheck.problems.problem import Problem
 from ridgecheck.problems.tables import position, read_table
 
 MOST_BYTES = 512 * 2**20
@@ -17,7 +18,12 @@ MOST_ENTRIES = 20_000_000
 SMALLER = "Check a subset of the rows or columns."
 
 
-def from_arrays(X: ArrayLike, y: ArrayLike) -> Problem:
+class Table(NamedTuple):
+    X: Array
+    y: Array
+
+
+def from_arrays(X: ArrayLike, y: ArrayLike) -> Table:
     X, y = np.asarray(X), np.asarray(y)
     y = y[:, 0] if y.shape[1:] == (1,) else y
     if X.ndim != 2 or not X.size or y.shape != X.shape[:1]:
@@ -29,10 +35,10 @@ def from_arrays(X: ArrayLike, y: ArrayLike) -> Problem:
         if not np.isfinite(values).all():
             place = np.argwhere(~np.isfinite(values))[0].tolist()
             raise UsageError(f"{name}{place} is missing or infinite. Fill it, or remove its row.")
-    return Problem("fit", np.array(X, dtype=float, order="C"), np.array(y, dtype=float))
+    return Table(np.array(X, dtype=float, order="C"), np.array(y, dtype=float))
 
 
-def read_data(path: Path, target: str | None, ignore: Sequence[str] = ()) -> Problem:
+def read_data(path: Path, target: str | None, ignore: Sequence[str] = ()) -> Table:
     try:
         _require_small_enough(path, path.stat().st_size)
         if path.suffix.lower() == ".npz":
@@ -62,7 +68,7 @@ def _require_few_enough(entries: int) -> None:
         )
 
 
-def _read_archive(path: Path, target: str) -> Problem:
+def _read_archive(path: Path, target: str) -> Table:
     try:
         with zipfile.ZipFile(path) as archive:
             _require_small_enough(path, sum(member.file_size for member in archive.infolist()))

@@ -1,80 +1,64 @@
 """One call of one operation, with everything needed to repeat it exactly."""
 
-from dataclasses import dataclass
+from __future__ import annotations
+
+from collections.abc import Iterator
 from hashlib import blake2b
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ridgecheck.arrays import Array
+from ridgecheck.problems.arguments import SAMPLE_WEIGHT, Argument
+from ridgecheck.problems.arguments.kind import DENSE_LAYOUTS, SPARSE_LAYOUTS
 
-# Each operation's positional arguments, by field name.
-ARGUMENTS = {
-    "fit": ("X", "y", "lam"),
-    "predict": ("X", "y", "lam", "X_new"),
-    "dual": ("X", "y", "lam"),
-    "kernel": ("X", "y", "lam"),
-    "tikhonov": ("X", "y", "Gamma"),
-    "path": ("X", "y", "lams"),
-    "loo": ("X", "y", "lam"),
-    "gcv": ("X", "y", "lam"),
-    "df": ("X", "y", "lam"),
-    "select": ("X", "y", "lams"),
-    "cv": ("X", "y", "lam", "folds"),
-    "budget": ("X", "y", "gamma"),
-}
-OPERATIONS = tuple(ARGUMENTS)
+if TYPE_CHECKING:
+    from ridgecheck.operations.operation import Operation
 
-# The operations for which each capability has a meaning.
-CAPABILITIES = {
-    "sample_weight": frozenset(OPERATIONS),
-    "multi_target": frozenset(OPERATIONS) - {"budget"},
-    "per_target_lam": frozenset({"fit", "predict", "dual", "kernel", "loo"}),
-    "per_feature_lam": frozenset({"fit", "predict", "loo", "gcv", "df", "cv"}),
-    "sparse": frozenset(OPERATIONS) - {"kernel"},
-    "float32": frozenset(OPERATIONS),
-    "integer": frozenset(OPERATIONS),
-    "zero_lam": frozenset({"fit", "predict"}),
-}
-DENSE_LAYOUTS = ("C", "F", "strided")
-SPARSE_LAYOUTS = ("csr", "csc")
-_ABSENT: Any = None
+CAPABILITIES = (
+    *("sample_weight", "multi_target", "per_target_lam", "per_feature_lam"),
+    *("sparse", "float32", "integer", "zero_lam"),
+)
 
 
-@dataclass(eq=False)
 class Problem:
-    """Arrays are held dense and in C order; `layout` says how the candidate receives them.
+    """Each argument of the operation is an attribute, under the name of its kind.
 
-    For `kernel`, X is the kernel matrix. Penalties are in the candidate's own convention.
-    The fields that an operation does not take are None.
+    Arrays are held dense and in C order; `layout` says how the candidate receives them. A kernel
+    matrix is held as X. Penalties are in the candidate's own convention.
     """
 
-    operation: str
-    X: Array
-    y: Array
     lam: Any = None  # a float, or one per target or per feature
     sample_weight: Array | None = None
-    X_new: Array = _ABSENT
-    Gamma: Array = _ABSENT
-    lams: Array = _ABSENT
-    folds: tuple[Array, ...] = _ABSENT
-    gamma: float = _ABSENT
-    layout: str = "C"
 
-    def but(self, **changes: Any) -> "Problem":
+    def __init__(
+        self, operation: Operation, X: Array, y: Array, layout: str = "C", **further: Any
+    ) -> None:
+        self.operation, self.X, self.y, self.layout = operation, X, y, layout
+        vars(self).update(further)
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any: ...
+
+    def but(self, **changes: Any) -> Problem:
         return Problem(**(vars(self) | changes))
 
-    def recast(self, operation: str, **arguments: Any) -> "Problem":
+    def recast(self, operation: Operation, **arguments: Any) -> Problem:
         """The same data under another operation."""
-        kept = {name: getattr(self, name) for name in (*ARGUMENTS[operation], "sample_weight")}
-        return Problem(operation, layout=self.layout, **(kept | arguments))
+        given = {"sample_weight": None, **vars(self), **arguments}
+        kept = {kind.name: given[kind.name] for kind in (*operation.arguments, SAMPLE_WEIGHT)}
+        return Problem(operation, layout=self.layout, **kept)
+
+    def arguments(self) -> Iterator[tuple[Argument, Any]]:
+        """The positional arguments in order, then the weights if there are any."""
+        for kind in self.operation.arguments:
+            yield kind, getattr(self, kind.name)
+        if self.sample_weight is not None:
+            yield SAMPLE_WEIGHT, self.sample_weight
 
     def inputs(self) -> dict[str, Any]:
-        """The positional arguments in order, then the weights if there are any."""
-        inputs = {name: getattr(self, name) for name in ARGUMENTS[self.operation]}
-        if self.sample_weight is not None:
-            inputs["sample_weight"] = self.sample_weight
-        return inputs
+        return {kind.name: value for kind, value in self.arguments()}
 
     @property
     def weights(self) -> Array:
@@ -100,31 +84,45 @@ class Problem:
         }
         return frozenset(name for name, is_present in present.items() if is_present)
 
-    def rows(self, kept: Array) -> "Problem":
+    def rows(self, kept: Array) -> Problem:
         """The problem on some of its rows, in the order given."""
-        X = self.X[np.ix_(kept, kept)] if self.operation == "kernel" else self.X[kept]
-        weights = None if self.sample_weight is None else self.sample_weight[kept]
-        folds = self.folds
-        if folds is not None:
-            renumbered = (np.flatnonzero(np.isin(kept, fold)) for fold in folds)
-            folds = tuple(fold for fold in renumbered if len(fold))
-        return self.but(X=X, y=self.y[kept], sample_weight=weights, folds=folds)
+        return self.but(**{kind.name: kind.on_rows(self, kept) for kind, _ in self.arguments()})
 
-    def columns(self, kept: Array) -> "Problem":
+    def columns(self, kept: Array) -> Problem:
         """The problem on some of its columns, in the order given."""
-        changes = {
-            name: np.ascontiguousarray(value[:, kept])
-            for name in ("X", "X_new", "Gamma")
-            if (value := getattr(self, name)) is not None
-        }
-        if "per_feature_lam" in self.features:
-            changes["lam"] = self.lam[kept]
-        return self.but(**changes)
+        return self.but(**{kind.name: kind.on_columns(self, kept) for kind, _ in self.arguments()})
+
+    def targets(self, kept: Array | int) -> Problem:
+        """The problem on some of its many targets or, given a number, on that one alone."""
+        lam = self.lam[kept] if "per_target_lam" in self.features else self.lam
+        lam = lam.item() if isinstance(lam, np.generic) else lam
+        return self.but(y=self.y[:, kept].copy(), lam=lam)
+
+    def with_numbers(self, **values: Any) -> Problem:
+        """New numbers in the old types."""
+        for name, value in values.items():
+            old = getattr(self, name)
+            if isinstance(old, np.ndarray):
+                values[name] = np.ascontiguousarray(np.asarray(value) + 0.0).astype(old.dtype)
+            else:
+                values[name] = float(value)
+        return self.but(**values)
+
+    def scaled(self, design: float = 1.0, response: float = 1.0, penalty: float = 1.0) -> Problem:
+        """The same problem in other units of X and y, and with its penalty then multiplied."""
+        design, response = np.float64(design), np.float64(response)  # which overflow quietly
+        penalty *= design**self.operation.design.gram_power
+        changes = {}
+        for kind, value in self.arguments():
+            factor = design**kind.design_power * response**kind.response_power
+            if (factor := factor * penalty**kind.penalty_power) != 1:
+                changes[kind.name] = value * factor
+        return self.with_numbers(**changes)
 
     def digest(self) -> str:
         """A short name for the content."""
         content = blake2b(f"{self.operation} {self.layout}".encode(), digest_size=8)
-        for value in self.inputs().values():
-            for part in value if isinstance(value, tuple) else [np.asarray(value)]:
+        for kind, value in self.arguments():
+            for part in kind.arrays(value):
                 content.update(b"%d %d" % (part.dtype.num, part.size) + part.tobytes())
         return content.hexdigest()

@@ -1,20 +1,24 @@
 """The choices that define a problem. NumPy and Hypothesis make them through one protocol."""
 
+from __future__ import annotations
+
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain, count
-from typing import Protocol, TypeVar
+from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from numpy.random import Generator
 
+from ridgecheck.problems.arguments.kind import DENSE_LAYOUTS, SPARSE_LAYOUTS
 from ridgecheck.problems.designs import BASES, DEFECTS, SCALINGS
-from ridgecheck.problems.problem import CAPABILITIES, DENSE_LAYOUTS, SPARSE_LAYOUTS
+from ridgecheck.problems.problem import CAPABILITIES
 from ridgecheck.problems.responses import RESPONSES, WEIGHTS
+
+if TYPE_CHECKING:
+    from ridgecheck.operations.operation import Operation
 
 T = TypeVar("T")
 SHAPES = ("tall", "square", "wide", "one column", "one row", "very wide", "very tall")
-# Held-out errors need a row to train on and a row to hold out.
-NEEDS_TWO_ROWS = frozenset({"loo", "gcv", "select", "cv"})
 
 
 class Chooser(Protocol):
@@ -29,7 +33,7 @@ def numpy_chooser(rng: Generator) -> Chooser:
 
 @dataclass(frozen=True)
 class Recipe:
-    operation: str
+    operation: Operation
     n: int
     p: int
     seed: int
@@ -94,11 +98,11 @@ def choose_shape(choose: Chooser, largest: int, name: str = "", least: int = 2) 
     return shapes[name or pick(choose, (*SHAPES, "tall", "tall", "wide", "wide"))]
 
 
-def choose_features(choose: Chooser, operation: str, supports: Collection[str]) -> frozenset[str]:
+def choose_features(
+    choose: Chooser, operation: Operation, supports: Collection[str]
+) -> frozenset[str]:
     """A quarter of the problems are plain; in the rest, capabilities cross at random."""
-    offered = [
-        name for name in CAPABILITIES if name in supports and operation in CAPABILITIES[name]
-    ]
+    offered = [name for name in CAPABILITIES if name in supports and name in operation.capabilities]
     if not offered or not choose(0, 3):
         return frozenset()
     features = {name for name in offered if choose(0, 9) >= (5 if name == "sample_weight" else 7)}
@@ -122,7 +126,7 @@ def choose_layout(choose: Chooser, features: Collection[str]) -> str:
 
 def choose_recipe(
     choose: Chooser,
-    operation: str,
+    operation: Operation,
     shape: tuple[int, int],
     features: frozenset[str],
     decades: int = 9,
@@ -136,7 +140,7 @@ def choose_recipe(
     low, high = pick(choose, ((-2, 1), (-2, 1), (-1, 2), (-6, 0), (-14, -4), (-14, 14)))
     return Recipe(
         operation,
-        n=max(shape[0], 2) if operation in NEEDS_TWO_ROWS else shape[0],
+        n=max(shape[0], operation.least_rows),
         p=shape[1],
         base=pick(choose, _BASES),
         scaling=pick(choose, _SCALINGS),

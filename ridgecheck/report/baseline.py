@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any, Self
 
 from ridgecheck.bounds.grades import Grade
-from ridgecheck.checks.model import CATALOGUE
 from ridgecheck.errors import UsageError
 from ridgecheck.files import FORMAT_VERSION, read_versioned, write_atomically
+from ridgecheck.operations import LAWS
 from ridgecheck.report.saved_cases import SavedCase
 from ridgecheck.results import CheckResult, Results
 
@@ -106,7 +106,7 @@ class Baseline:
 def _root_of(row: CheckResult, results: Results) -> CheckResult | None:
     """The check whose failure this one only follows from. A broken identity, or a NaN, implies a
     wrong result, which is counted where results are; so it needs no entry of its own."""
-    entry = CATALOGUE[row.name]
+    entry = LAWS[row.name]
     if entry.of_every_call and entry.claim != "finite_values":
         return None
     roots = {finding.check for finding in results.findings if row.name in finding.checks}

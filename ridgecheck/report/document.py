@@ -8,9 +8,9 @@ import numpy as np
 
 from ridgecheck.explain.digits import Point
 from ridgecheck.judge import Miss
-from ridgecheck.problems import storage
 from ridgecheck.problems.problem import Problem
-from ridgecheck.report.literals import is_printable
+from ridgecheck.report import storage
+from ridgecheck.report.printing import is_printable
 from ridgecheck.report.snippets import snippet
 from ridgecheck.report.wording import coverage
 from ridgecheck.results import Results

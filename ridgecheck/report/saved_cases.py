@@ -12,13 +12,14 @@ from platformdirs import user_cache_path
 from ridgecheck.candidates.declaring import meet
 from ridgecheck.candidates.loading import Target
 from ridgecheck.candidates.solver import Declaration
-from ridgecheck.checks import select
-from ridgecheck.checks.model import CATALOGUE, Violation
 from ridgecheck.errors import NoVerdict, UsageError
 from ridgecheck.files import FORMAT_VERSION, read_versioned, write_atomically
-from ridgecheck.judge import attempt
-from ridgecheck.problems import storage
+from ridgecheck.judge import judge
+from ridgecheck.laws.law import Violation
+from ridgecheck.laws.trial import Trial
+from ridgecheck.operations import LAWS
 from ridgecheck.problems.problem import Problem
+from ridgecheck.report import storage
 from ridgecheck.results import Finding, Results
 from ridgecheck.session import open_solver
 
@@ -53,7 +54,7 @@ class SavedCase:
             case = cls(
                 document["check"], storage.decode(document["problem"]), document["overrides"]
             )
-            if CATALOGUE[case.check].operation != case.problem.operation:
+            if LAWS[case.check].operation != case.problem.operation:
                 raise ValueError("its check and its problem are of different operations")
         except (KeyError, TypeError, ValueError) as error:
             raise UsageError(
@@ -100,7 +101,7 @@ def replay(
     target = replace(target, operation=operation, overrides={**case.overrides, **target.overrides})
     with closing(open_solver(target, timeout)) as solver:
         meet(solver)
-        declaration, check = solver.declaration, CATALOGUE[case.check]
+        declaration, check = solver.declaration, LAWS[case.check]
         if operation not in declaration.supports:
             raise UsageError(f"The case is for {operation}, which {target.name} does not have.")
         if missing := case.problem.features - {"layout"} - declaration.supports[operation]:
@@ -114,17 +115,17 @@ def replay(
         try:
             if not check.of_every_call:
                 with suppress(NoVerdict):
-                    outcomes[check] = check.judge(solver, case.problem)
-            made = attempt(solver, case.problem)
+                    outcomes[check] = Trial(solver, case.problem).run(check)
+            made = judge(solver, case.problem)
         except NoVerdict as reason:
             raise UsageError(f"The case cannot be judged for {target.name}: {reason}.") from None
-        for each in (check, *select([operation])):
+        for each in (check, *operation.laws.values()):
             if each.of_every_call:
                 with suppress(NoVerdict):
                     outcomes[each] = each.run(made)
     for each, outcome in outcomes.items():
         if isinstance(outcome, Violation):
-            return declaration, Finding(each.name, each.law, case.problem, outcome, [])
+            return declaration, Finding(each.name, each.statement, case.problem, outcome, [])
     if not made.comparisons:
         raise UsageError(
             f"{target.name} broke down on a case beyond its grade, so there is no verdict."

@@ -1,20 +1,19 @@
 """A failure as a program that stands alone."""
 
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from ridgecheck.candidates.solver import Declaration
-from ridgecheck.checks.model import Violation
 from ridgecheck.judge import Miss
+from ridgecheck.laws.law import Violation
+from ridgecheck.literals import literal
 from ridgecheck.printable import plain
-from ridgecheck.problems.problem import ARGUMENTS, SPARSE_LAYOUTS, Problem
-from ridgecheck.report.literals import (
+from ridgecheck.problems.arguments.kind import SPARSE_LAYOUTS
+from ridgecheck.problems.problem import Problem
+from ridgecheck.report.printing import (
     MOST_PRINTED,
-    argument_name,
     is_printable,
-    literal,
     worst_entry,
 )
 
@@ -36,11 +35,7 @@ def snippet(
         lines += _assignments(problem, in_place=True)
     else:
         lines += _assignments(problem)
-    arrays = [
-        argument_name(problem, name)
-        for name, value in problem.inputs().items()
-        if isinstance(value, np.ndarray)
-    ]
+    arrays = [kind.label for kind, value in problem.arguments() if isinstance(value, np.ndarray)]
     if violation.kind == "mutation":
         lines += [f"inputs = [{', '.join(arrays)}]", "before = [each.copy() for each in inputs]"]
     lines.append(f"result = {_call(problem)}")
@@ -59,7 +54,7 @@ def snippet(
 
 
 def _loading(problem: Problem, case_file: Path | None) -> list[str]:
-    names = ", ".join(argument_name(problem, name) for name in problem.inputs())
+    names = ", ".join(kind.label for kind, _ in problem.arguments())
     return [
         "from pathlib import Path",
         "from ridgecheck.candidates.marshalling import lay_out",
@@ -69,46 +64,30 @@ def _loading(problem: Problem, case_file: Path | None) -> list[str]:
 
 
 def _assignments(problem: Problem, in_place: bool = False) -> list[str]:
-    lines = []
-    for field, value in problem.inputs().items():
-        name = argument_name(problem, field)
-        if in_place and isinstance(value, np.ndarray):
-            lines.append(f"{name}[...] = {literal(value)}")
-        else:
-            lines.append(f"{name} = {_expression(field, value, problem.layout)}")
-    return lines
-
-
-def _expression(field: str, value: Any, layout: str) -> str:
-    if field == "folds":
-        return f"[np.array(rows) for rows in {literal(value)}]"
-    if not isinstance(value, np.ndarray):
-        return repr(value)
-    dtype = "float" if value.dtype == np.float64 else f"np.{value.dtype}"
-    order = ', order="F"' * (layout == "F" and value.ndim == 2)
-    array = f"np.array({literal(value)}, dtype={dtype}{order})"
-    if layout in SPARSE_LAYOUTS and field in ("X", "X_new"):
-        return f"scipy.sparse.{layout}_matrix({array})"
-    if layout == "strided":
-        spread = "".join(f".repeat(2, {axis})" for axis in range(value.ndim))
-        return f"{array}{spread}[{', '.join(['::2'] * value.ndim)}]"
-    return array
+    return [
+        f"{kind.label}[...] = {literal(value)}"
+        if in_place and isinstance(value, np.ndarray)
+        else f"{kind.label} = {kind.source(value, problem.layout)}"
+        for kind, value in problem.arguments()
+    ]
 
 
 def _call(problem: Problem) -> str:
-    arguments = [argument_name(problem, name) for name in ARGUMENTS[problem.operation]]
-    arguments += ["sample_weight=sample_weight"] * (problem.sample_weight is not None)
-    return f"{problem.operation}({', '.join(arguments)})"
+    weights = ["sample_weight=sample_weight"] * (problem.sample_weight is not None)
+    return f"{problem.operation}({', '.join([*problem.operation.labels, *weights])})"
 
 
 def _is_pair(declaration: Declaration, problem: Problem) -> bool:
-    return problem.operation in {"budget", *declaration.returns_intercept}
+    operation = problem.operation
+    if operation.may_return_intercept:
+        return operation in declaration.returns_intercept
+    return len(operation.results) > 1
 
 
 def _assertion(declaration: Declaration, problem: Problem, miss: Miss) -> list[str]:
     quantity = miss.comparison.quantity
     is_pair = _is_pair(declaration, problem)
-    got = f"result[{int(quantity.name != 'coef')}]" if is_pair else "result"
+    got = f"result[{problem.operation.results.index(quantity.name)}]" if is_pair else "result"
     lines = [
         f"got = np.asarray({got}, dtype=float)",
         f"exact = np.array({literal(quantity.exact)})",
@@ -118,7 +97,7 @@ def _assertion(declaration: Declaration, problem: Problem, miss: Miss) -> list[s
         scale = 1.0 if quantity.scale is None else float(quantity.scale.min())
         bound = float(miss.comparison.bounds[miss.grade].max()) / scale
         return [lines[0], f"assert abs(got{index} - {exact!r}) <= {bound * 1.01:.3g}, got{index}"]
-    if problem.operation == "select":
+    if quantity.chosen_by:
         return [*lines, "assert got == exact, (got, exact)"]
     error = "got - exact"
     if quantity.scale is not None:

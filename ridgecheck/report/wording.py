@@ -9,15 +9,15 @@ import numpy as np
 from ridgecheck.candidates.loading import Target
 from ridgecheck.explain.digits import Point
 from ridgecheck.judge import Miss
+from ridgecheck.literals import literal
+from ridgecheck.operations import OPERATIONS
 from ridgecheck.problems.designs import BASES, DEFECTS, SCALINGS
-from ridgecheck.problems.problem import CAPABILITIES, OPERATIONS, Problem
+from ridgecheck.problems.problem import CAPABILITIES, Problem
 from ridgecheck.problems.recipes import SHAPES
 from ridgecheck.problems.responses import RESPONSES, WEIGHTS
-from ridgecheck.report.literals import (
+from ridgecheck.report.printing import (
     MOST_PRINTED,
-    argument_name,
     is_printable,
-    literal,
     target_words,
     worst_entry,
 )
@@ -30,13 +30,13 @@ LAYOUTS = {"F": "Fortran order", "strided": "a strided view", "csr": "CSR", "csc
 def input_rows(problem: Problem) -> Rows:
     rows = []
     if is_printable(problem):
-        for field, value in problem.inputs().items():
+        for kind, value in problem.arguments():
             text = literal(value)
             if isinstance(value, np.ndarray) and value.ndim == 2 and len(text) > 60:
                 text = text.replace("], [", "],\n [")
             if isinstance(value, np.ndarray) and value.dtype != np.float64:
                 text += f"  ({value.dtype})"
-            rows.append((argument_name(problem, field), text))
+            rows.append((kind.label, text))
     else:
         n, p = problem.X.shape
         features = "".join(f", {name}" for name in sorted(problem.features - {"layout"}))
@@ -158,9 +158,14 @@ def coverage(results: Results) -> dict[str, dict[str, int]]:
 def not_covered(results: Results) -> Rows:
     supports = results.declaration.supports
     offered = set().union(*supports.values())
-    possible = [name for name, where in CAPABILITIES.items() if where & supports.keys()]
+    possible = [
+        name for name in CAPABILITIES if any(name in each.capabilities for each in supports)
+    ]
     rows = [
         ("not declared", ", ".join(name for name in possible if name not in offered)),
-        ("not provided", ", ".join(name for name in OPERATIONS if name not in supports)),
+        (
+            "not provided",
+            ", ".join(name for name, each in OPERATIONS.items() if each not in supports),
+        ),
     ]
     return [(label, text) for label, text in rows if text]

@@ -5,18 +5,22 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from ridgecheck.candidates.solver import FATAL, Solver
-from ridgecheck.checks.model import CATALOGUE, Check, Trial
 from ridgecheck.errors import NoVerdict
 from ridgecheck.judge import Judgement, conclude, prepare
+from ridgecheck.laws.law import Law
+from ridgecheck.laws.trial import Trial
+from ridgecheck.operations import LAWS, Operation
 from ridgecheck.search.plan import Plan
 from ridgecheck.search.sweep import Task
 from ridgecheck.search.tally import Tally
 
 
-def judge(solver: Solver, plan: Plan, tasks: Sequence[Task], selected: Sequence[str]) -> Tally:
+def judge_batch(
+    solver: Solver, plan: Plan, tasks: Sequence[Task], selected: Sequence[str]
+) -> Tally:
     """Stops at a hang or a crash."""
     batch = _Batch(solver, plan, selected)
-    for identity, run in groupby(tasks, key=lambda task: CATALOGUE.get(task.group)):
+    for identity, run in groupby(tasks, key=lambda task: LAWS.get(task.group)):
         if identity:
             batch.identities(identity, list(run))
         else:
@@ -29,8 +33,8 @@ def judge(solver: Solver, plan: Plan, tasks: Sequence[Task], selected: Sequence[
 class _Batch:
     def __init__(self, solver: Solver, plan: Plan, selected: Sequence[str]) -> None:
         self.solver, self.plan, self.tally = solver, plan, Tally()
-        self.of_every_call: defaultdict[str, list[Check]] = defaultdict(list)
-        for check in map(CATALOGUE.__getitem__, selected):
+        self.of_every_call: defaultdict[Operation, list[Law]] = defaultdict(list)
+        for check in map(LAWS.__getitem__, selected):
             if check.of_every_call:
                 self.of_every_call[check.operation].append(check)
 
@@ -55,16 +59,16 @@ class _Batch:
             except NoVerdict as reason:
                 self._skip(task, reason)
 
-    def identities(self, check: Check, tasks: list[Task]) -> None:
+    def identities(self, check: Law, tasks: list[Task]) -> None:
         for task in tasks:
-            attempts = []
+            judgements = []
             try:
                 trial = Trial(self.solver, self.plan.problem(task, self.solver.declaration)[0])
-                attempts = trial.attempts
+                judgements = trial.judgements
                 self.tally.add_outcome(check, task, trial.problem, trial.run(check))
             except NoVerdict as reason:
                 self.tally.counts[check.name].unjudged[str(reason)] += 1
-            for made in attempts:
+            for made in judgements:
                 self._add(task, made)
             if self.tally.fatal:
                 return
@@ -72,8 +76,8 @@ class _Batch:
     def _add(self, task: Task, made: Judgement) -> None:
         checks, failure = self.of_every_call[made.problem.operation], made.reply.failure
         if failure and failure.kind in FATAL:  # whatever --only says, since the run ends here
-            checks = [CATALOGUE[f"{made.problem.operation}.returns"]]
-        self.tally.add_attempt(made, task, checks)
+            checks = [made.problem.operation.laws["returns"]]
+        self.tally.add_judgement(made, task, checks)
 
     def _skip(self, task: Task, reason: NoVerdict) -> None:
         self.tally.skipped[str(reason)] += 1

@@ -7,15 +7,16 @@ from zlib import crc32
 import numpy as np
 
 from ridgecheck.candidates.solver import Declaration
-from ridgecheck.checks.model import Check
+from ridgecheck.laws.law import Law
+from ridgecheck.operations import Operation
 from ridgecheck.problems.build import build, complete
+from ridgecheck.problems.own_data import Table
 from ridgecheck.problems.problem import Problem
-from ridgecheck.problems.recipes import NEEDS_TWO_ROWS, numpy_chooser
-from ridgecheck.search.sweep import EFFORT, PAIRS, Task, recipe_for
+from ridgecheck.problems.recipes import numpy_chooser
+from ridgecheck.search.sweep import PAIRS, Task, recipe_for
 
 PROBLEMS_PER_IDENTITY = 20
 PROFILES = {"quick": 0.1, "default": 1.0, "thorough": 10.0}
-MOST_TIKHONOV_COLUMNS = 2000
 # Relative to the top squared singular value of the user's data.
 DATA_PENALTY_DECADES = (3, 1, 0, -1, -2, -4, -6, -9, -12)
 
@@ -26,16 +27,16 @@ class Plan:
 
     profile: str
     seed: int
-    data: Problem | None = None
+    data: Table | None = None
 
-    def tasks(self, declaration: Declaration, checks: Sequence[Check]) -> Iterator[Task]:
+    def tasks(self, declaration: Declaration, checks: Sequence[Law]) -> Iterator[Task]:
         for operation in declaration.supports:
             own = [check for check in checks if check.operation == operation]
             if self.data is not None:
                 count = len(DATA_PENALTY_DECADES) if own and _suits(operation, self.data) else 0
                 yield from (Task(operation, "data", number) for number in range(count))
                 continue
-            effort, scale = EFFORT[operation], PROFILES[self.profile]
+            effort, scale = operation.effort, PROFILES[self.profile]
             searches = any(check.of_every_call for check in own)
             sweep = [
                 Task(operation, "sweep", n)
@@ -60,12 +61,12 @@ class Plan:
         stream = crc32(f"{task.operation} {task.group}".encode())
         rng = np.random.default_rng([self.seed, stream, task.number])
         convention = declaration.convention
-        centred = convention.intercept == "free" and task.operation != "kernel"
+        centred = convention.intercept == "free"
         standardized = bool(convention.standardize)
         with np.errstate(all="ignore"):  # an overflow is caught, and counted, when judging
             if self.data is not None:
                 data, decade = (
-                    self.data.but(operation=task.operation),
+                    Problem(task.operation, *self.data),
                     DATA_PENALTY_DECADES[task.number],
                 )
                 problem = complete(data, rng, decade, frozenset(), centred, standardized)
@@ -75,8 +76,8 @@ class Plan:
         return convention.restate(problem), recipe.families
 
 
-def _suits(operation: str, data: Problem) -> bool:
-    """Data are not a kernel, and a penalty matrix has as many entries as the columns squared."""
+def _suits(operation: Operation, data: Table) -> bool:
     n, p = data.X.shape
-    too_wide = operation == "tikhonov" and p > MOST_TIKHONOV_COLUMNS
-    return operation != "kernel" and not too_wide and (n > 1 or operation not in NEEDS_TWO_ROWS)
+    return (
+        operation.design.has_columns and n >= operation.least_rows and p <= operation.most_columns
+    )

@@ -6,7 +6,7 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from ridgecheck.candidates.solver import Declaration
-from ridgecheck.checks.model import CATALOGUE
+from ridgecheck.operations import LAWS, Operation
 from ridgecheck.problems.designs import BASES, DEFECTS, SCALINGS
 from ridgecheck.problems.recipes import (
     SHAPES,
@@ -20,41 +20,6 @@ from ridgecheck.problems.recipes import (
 )
 from ridgecheck.problems.responses import RESPONSES
 
-Shapes = tuple[tuple[int, int], ...]
-
-
-class Effort(NamedTuple):
-    """How an operation is searched under the default profile."""
-
-    problems: int
-    side: int  # every shape up to side x side is visited in turn
-    large: Shapes  # odd sizes, which leave a remainder for any block length
-    huge: Shapes = ((20_011, 31), (67, 5_003), (1_009, 811))  # only under thorough
-
-
-_LARGE = ((1031, 19), (23, 1039), (547, 283), (269, 419))
-_FIT_LARGE = ((2311, 7), (1061, 131), (71, 1103), (9, 2063), (263, 521), (613, 523))
-_FIT_HUGE = (
-    *((5_003, 11), (11, 4_513), (20_011, 203), (1_201, 1_103)),
-    *((200_003, 50), (2_003, 2_000), (100, 50_021)),
-)
-# A correct leave-one-out may refit n times, so its large problems are smaller.
-EFFORT = {
-    "fit": Effort(3300, 20, _FIT_LARGE, _FIT_HUGE),
-    "predict": Effort(1800, 14, _LARGE),
-    "dual": Effort(1800, 14, _LARGE),
-    "kernel": Effort(1800, 14, ((263, 9), (1031, 40)), ((2_003, 2_000),)),
-    "tikhonov": Effort(1800, 14, ((1031, 19), (23, 601), (547, 283)), ((20_011, 31), (1_009, 811))),
-    "path": Effort(1000, 12, _LARGE),
-    "loo": Effort(
-        900, 10, ((601, 7), (41, 523), (271, 131)), ((1_031, 11), (67, 5_003), (523, 307))
-    ),
-    "gcv": Effort(1500, 14, _LARGE),
-    "df": Effort(1800, 14, _LARGE),
-    "select": Effort(450, 8, ((307, 7), (31, 263)), ((601, 7), (271, 131))),
-    "cv": Effort(1000, 12, _LARGE),
-    "budget": Effort(900, 10, ((1031, 19), (23, 601), (347, 263))),
-}
 EXTREME_DECADES = 100
 _FAMILIES: tuple[tuple[str, Mapping[str, object]], ...] = (
     *[("base", BASES)] * 2,
@@ -71,7 +36,7 @@ PAIRS = tuple(
 
 
 class Task(NamedTuple):
-    operation: str
+    operation: Operation
     group: str  # "sweep", "pair", "large", "data", or the name of the check that it serves
     number: int
 
@@ -81,7 +46,7 @@ class Task(NamedTuple):
 
 def recipe_for(task: Task, choose: Chooser, declaration: Declaration) -> Recipe:
     operation, group, number = task
-    effort, supports = EFFORT[operation], declaration.supports[operation]
+    effort, supports = operation.effort, declaration.supports[operation]
     if group == "large":
         return _large_recipe(task, choose, supports)
     if group == "pair":
@@ -157,7 +122,7 @@ def _benign(recipe: Recipe, choose: Chooser) -> Recipe:
 
 
 def _large_recipe(task: Task, choose: Chooser, supports: frozenset[str]) -> Recipe:
-    effort = EFFORT[task.operation]
+    effort = task.operation.effort
     index, crossed = divmod(task.number, 2)
     features: frozenset[str] = frozenset()
     if crossed:  # each capability in turn, with whatever else comes up
@@ -175,7 +140,7 @@ def _large_recipe(task: Task, choose: Chooser, supports: frozenset[str]) -> Reci
 
 def _identity_recipe(task: Task, choose: Chooser, declaration: Declaration) -> Recipe:
     """One target, in float64, with weights only if every operation involved takes them."""
-    check = CATALOGUE[task.group]
+    check = LAWS[task.group]
     involved = [declaration.supports[name] for name in (check.operation, *check.uses)]
     features = choose_features(choose, task.operation, {"sample_weight"}.intersection(*involved))
     recipe = choose_recipe(choose, task.operation, choose_shape(choose, 6), features)

@@ -9,10 +9,11 @@ import numpy as np
 
 from ridgecheck.bounds.grades import Grade
 from ridgecheck.candidates.solver import FATAL
-from ridgecheck.checks.model import Check, Outcome, Violation
 from ridgecheck.errors import NoVerdict
 from ridgecheck.explain.digits import Point, measure
 from ridgecheck.judge import Judgement
+from ridgecheck.laws.law import Law, Outcome, Violation
+from ridgecheck.operations import Operation
 from ridgecheck.problems.problem import Problem
 from ridgecheck.search.sweep import Task
 
@@ -66,8 +67,8 @@ class Tally:
     counts: defaultdict[str, Count] = field(default_factory=lambda: defaultdict(Count))
     witnesses: dict[Cause, list[Witness]] = field(default_factory=dict)
     failures: Counter[Cause] = field(default_factory=Counter)
-    exposure: Counter[tuple[str, frozenset[str]]] = field(default_factory=Counter)
-    losses: dict[str, Loss] = field(default_factory=dict)  # the worst of each operation
+    exposure: Counter[tuple[Operation, frozenset[str]]] = field(default_factory=Counter)
+    losses: dict[Operation, Loss] = field(default_factory=dict)  # the worst of each operation
     grades: dict[str, Grade] = field(default_factory=dict)  # over results that passed
     worst: Grade = Grade.STABLE  # over all results
     points: list[Point] = field(default_factory=list)
@@ -104,10 +105,10 @@ class Tally:
         self.worst = max(self.worst, other.worst)
         self._reach(other.largest)
 
-    def add_outcome(self, check: Check, task: Task, problem: Problem, outcome: Outcome) -> None:
+    def add_outcome(self, check: Law, task: Task, problem: Problem, outcome: Outcome) -> None:
         count = self.counts[check.name]
         count.cases += 1
-        count.informative += outcome is not False
+        count.informative += isinstance(outcome, Violation) or outcome.informative
         if isinstance(outcome, Violation):
             count.failing.append(str(task))
             if outcome.ratio > GLARING_RATIO:
@@ -117,7 +118,7 @@ class Tally:
             self.failures[cause] += 1
             self._keep(cause, [Witness(problem, outcome)])
 
-    def add_attempt(self, made: Judgement, task: Task, checks: Sequence[Check]) -> None:
+    def add_judgement(self, made: Judgement, task: Task, checks: Sequence[Law]) -> None:
         problem = made.problem
         for check in checks:
             try:
@@ -136,7 +137,7 @@ class Tally:
         point = measure(made)
         self.points.append(point)
         if made.is_right:
-            self._lower(problem.operation, made.grade)
+            self._lower(problem.operation.name, made.grade)
             if made.grade > Grade.STABLE:
                 self._keep_loss(Loss(problem, point))
 

@@ -16,7 +16,7 @@ from threadpoolctl import threadpool_limits
 from ridgecheck.candidates.solver import Declaration, Solver
 from ridgecheck.errors import UsageError
 from ridgecheck.lifetime import kill_descendants, when_parent_dies
-from ridgecheck.search.batch import judge
+from ridgecheck.search.batch import judge_batch
 from ridgecheck.search.plan import Plan
 from ridgecheck.search.sweep import Task
 from ridgecheck.search.tally import Tally
@@ -86,4 +86,4 @@ def _work(batch: list[Task]) -> Tally:
     if _job.solver is None:
         _job.solver = _job.open_solver()
         _job.solver.declaration = _job.settle(_job.solver.declaration)
-    return judge(_job.solver, _job.plan, batch, _job.selected)
+    return judge_batch(_job.solver, _job.plan, batch, _job.selected)

@@ -18,9 +18,9 @@ from ridgecheck.bench.shapes import CROSSOVER_ROWS, SCALING_SIZE
 from ridgecheck.bench.timing import interleave
 from ridgecheck.bench.workloads import primal_over_dual
 from ridgecheck.bounds.comparison import Expected
-from ridgecheck.bounds.expected import expect
 from ridgecheck.candidates.loading import Target
 from ridgecheck.conventions import Convention
+from ridgecheck.judge import expect
 from ridgecheck.problems.problem import Problem
 
 ROUTE_BY_NAME = {f"reference.{route}": route for route in ROUTES}

@@ -1,47 +1,19 @@
 """ridgecheck's own solvers, judged like any other."""
 
-from functools import partial
-from typing import Any
-
-from ridgecheck.arrays import Array
 from ridgecheck.candidates.candidate import Candidate
+from ridgecheck.operations import FIT, OPERATIONS, Operation
+from ridgecheck.operations.engines import reference_formula
+from ridgecheck.operations.loo import LOO
 
-FORMULAS = {
-    "fit": "fit",
-    "predict": "predict",
-    "dual": "dual_coefficients",
-    "kernel": "kernel_ridge",
-    "tikhonov": "tikhonov",
-    "path": "path",
-    "loo": "loo",
-    "gcv": "gcv",
-    "df": "degrees_of_freedom",
-    "select": "select_by_loo",
-    "cv": "cross_validate",
-    "budget": "budget",
-}
-
-
-def call_reference(X: Array, y: Array, *arguments: Any, formula: str, **weights: Array) -> Any:
-    from ridgecheck import reference
-
-    options = weights if formula == "kernel_ridge" else {"intercept": True, **weights}
-    data = [X] if formula == "degrees_of_freedom" else [X, y]
-    result = getattr(reference, formula)(*data, *arguments, **options)
-    if formula == "budget":
-        return result.coef, result.lam
-    return result.pooled if formula == "cross_validate" else result
+GROUPS: dict[str, list[Operation]] = {"all": list(OPERATIONS.values()), "loo_path": [LOO]}
 
 
 def candidate(name: str) -> Candidate:
-    formulas = {"all": FORMULAS, "loo_path": {"loo": "loo"}}.get(name, {"fit": name})
-    operations: dict[str, Any] = {
-        operation: partial(call_reference, formula=formula)
-        for operation, formula in formulas.items()
-    }
+    """A group of operations, or one route to a fit."""
+    operations = {operation.name: operation.reference for operation in GROUPS.get(name, [])}
     supports = {"sample_weight", "multi_target", "float32", "integer"}
     return Candidate(
-        **operations,
+        operations=operations or {FIT.name: reference_formula(name)},
         intercept="free",
         supports=supports | ({"zero_lam"} if name in ("svd", "fit", "all") else set()),
         accuracy="textbook" if name in ("primal", "dual") else "stable",

@@ -1,4 +1,4 @@
-"""What fit, tikhonov, path, predict and dual should return."""
+"""Exact coefficients and predictions in the candidate's own terms, with their bounds."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -10,29 +10,24 @@ from ridgecheck.bounds.canonical import canonical_forms
 from ridgecheck.bounds.coefficients import (
     coefficient_bounds,
     intercept_bounds,
-    multiplier_bounds,
     prediction_bounds,
 )
 from ridgecheck.bounds.comparison import Expected, Quantity
 from ridgecheck.bounds.conditioning import UNCLEAR_RANK
-from ridgecheck.bounds.grades import Rounding
+from ridgecheck.bounds.rounding import FLOAT64, Rounding
 from ridgecheck.bounds.truth import Truth, solve
 from ridgecheck.conventions import Convention
-from ridgecheck.errors import NoVerdict
 from ridgecheck.problems.problem import Problem
 
 
 def truths(problem: Problem, convention: Convention, rounding: Rounding, lam: Any) -> list[Truth]:
     """The solution for each target."""
-    Gamma = None if problem.Gamma is None else problem.Gamma.astype(float)
-    if Gamma is not None and convention.intercept == "penalized":
-        raise NoVerdict("Gamma leaves a penalised intercept undefined")
-    return [solve(form, rounding, Gamma) for form in canonical_forms(problem, convention, lam)]
+    return [solve(form, rounding) for form in canonical_forms(problem, convention, lam)]
 
 
-def by_target(problem: Problem, values: Sequence[Any]) -> Array:
+def by_target(problem: Problem, values: Sequence[Any] | Array) -> Array:
     """Targets along the last axis, which is dropped if y is a vector."""
-    return np.stack(values, axis=-1) if problem.y.ndim == 2 else np.asarray(values[0])
+    return np.stack(list(values), axis=-1) if problem.y.ndim == 2 else np.asarray(values[0])
 
 
 def expected(solved: Sequence[Truth], *quantities: Quantity, **options: Any) -> Expected:
@@ -56,34 +51,21 @@ def coefficients(problem: Problem, solved: Sequence[Truth]) -> tuple[Quantity, Q
     )
 
 
-def has_noisy_null_space(problem: Problem, truth: Truth) -> bool:
+def has_noisy_null_space(truth: Truth) -> bool:
     """Whether the noise in a zero singular value could reach a cutoff of one machine epsilon."""
     if not truth.rank_deficient:
         return False
     design = truth.design
     centred_once = design.weigh(design.X - design.column_means)
     values = np.linalg.svd(centred_once, compute_uv=False)
-    cancels = design.raw_norm > 4 * truth.spectrum_norm or problem.X.dtype == np.float32
-    return bool(cancels or values[truth.rank] > 2.0**-53 * values[0])
+    cancels = design.raw_norm > 4 * truth.spectrum_norm or truth.rounding.precision is not FLOAT64
+    return bool(cancels or values[truth.rank] > FLOAT64.unit * values[0])
 
 
-def _rank_decision(problem: Problem, truth: Truth) -> dict[str, Any]:
-    unfair = UNCLEAR_RANK if has_noisy_null_space(problem, truth) else ""
+def rank_decision(truth: Truth) -> dict[str, Any]:
+    """The fields of `Expected` for a fit that may have to tell which singular values are zero."""
+    unfair = UNCLEAR_RANK if has_noisy_null_space(truth) else ""
     return {"decides_rank": truth.rank_deficient, "unfair": unfair}
-
-
-def fit(problem: Problem, convention: Convention, rounding: Rounding) -> Expected:
-    solved = truths(problem, convention, rounding, problem.lam)
-    rank = _rank_decision(problem, solved[0])
-    return expected(solved, *coefficients(problem, solved), **rank)
-
-
-def path(problem: Problem, convention: Convention, rounding: Rounding) -> Expected:
-    solved = [truths(problem, convention, rounding, lam) for lam in problem.lams.tolist()]
-    steps = [coefficients(problem, step)[0] for step in solved]
-    exact, bounds = np.stack([step.exact for step in steps]), [step.bounds for step in steps]
-    quantity = Quantity("coef", exact, np.stack(bounds, axis=1), 1, steps[0].scale)
-    return expected([truth for step in solved for truth in step], quantity)
 
 
 def predictions(problem: Problem, solved: Sequence[Truth], raw_rows: Array) -> Quantity:
@@ -92,17 +74,3 @@ def predictions(problem: Problem, solved: Sequence[Truth], raw_rows: Array) -> Q
     exact = [rows @ truth.coef + truth.intercept for truth in solved]
     bounds = [prediction_bounds(truth, rows) for truth in solved]
     return Quantity("predictions", by_target(problem, exact), by_target(problem, bounds))
-
-
-def predict(problem: Problem, convention: Convention, rounding: Rounding) -> Expected:
-    solved = truths(problem, convention, rounding, problem.lam)
-    rank = _rank_decision(problem, solved[0])
-    return expected(solved, predictions(problem, solved, problem.X_new), **rank)
-
-
-def dual(problem: Problem, convention: Convention, rounding: Rounding) -> Expected:
-    solved = truths(problem, convention, rounding, problem.lam)
-    exact = [problem.weights * truth.residuals / truth.lam for truth in solved]
-    bounds = [multiplier_bounds(truth) for truth in solved]
-    quantity = Quantity("alpha", by_target(problem, exact), by_target(problem, bounds), 0)
-    return expected(solved, quantity)

@@ -1,0 +1,53 @@
+"""The constants of the bounds, each named once, and the rounding that they allow a problem."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from ridgecheck.problems.problem import Problem
+
+
+class Precision(NamedTuple):
+    name: str
+    unit: float  # roundoff
+    tiny: float  # the least and the greatest normal magnitudes
+    huge: float
+    # The backward error of forming and factorising a Gram matrix, in roundoffs. float32 has too
+    # few digits to spare as wide a margin.
+    gram_roundoffs: int
+
+
+FLOAT64 = Precision("float64", 2.0**-53, 2.0**-1022, 2.0**1023, 4096)
+FLOAT32 = Precision("float32", 2.0**-24, 2.0**-126, 2.0**127, 1024)
+# The backward error of QR and the SVD, in roundoffs.
+ORTHOGONAL_ROUNDOFFS = 256
+# Running sums lose accuracy in proportion to their length, which shows from here on.
+LONG_SUM = 1000
+# An iterative solver's stopping rule may use any norm, and may only estimate it.
+STOPPING_SLACK = 8.0
+# A first-order bound holds while the perturbation behind it is below this share of what it moves.
+FIRST_ORDER_LIMIT = 0.5
+
+
+class Rounding(NamedTuple):
+    """Backward errors, relative to the norm of the data."""
+
+    precision: Precision
+    orthogonal: float  # of QR and SVD
+    gram: float  # of forming and factorising a Gram matrix
+    stopping: float  # of an iterative solver; 0 for any other
+    smallest: float  # magnitudes outside these two may underflow or overflow
+    largest: float
+
+    @classmethod
+    def of(cls, problem: Problem, tolerance: float = 0.0) -> Self:
+        precision = FLOAT32 if problem.X.dtype == np.float32 else FLOAT64
+        unit = precision.unit * max(1.0, max(problem.X.shape) / LONG_SUM)
+        return cls(
+            precision,
+            orthogonal=ORTHOGONAL_ROUNDOFFS * unit,
+            gram=precision.gram_roundoffs * unit,
+            stopping=STOPPING_SLACK * tolerance,
+            smallest=precision.tiny / precision.unit,
+            largest=precision.huge * precision.unit,
+        )

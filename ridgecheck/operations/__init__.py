@@ -1,0 +1,48 @@
+"""The operations, a file each, and the catalogue of their laws."""
+
+from collections.abc import Collection, Sequence
+from fnmatch import fnmatchcase
+
+from ridgecheck.errors import UsageError
+from ridgecheck.laws.law import Law
+from ridgecheck.operations.budget import BUDGET
+from ridgecheck.operations.cv import CV
+from ridgecheck.operations.df import DF
+from ridgecheck.operations.dual import DUAL
+from ridgecheck.operations.fit import FIT
+from ridgecheck.operations.gcv import GCV
+from ridgecheck.operations.kernel import KERNEL
+from ridgecheck.operations.loo import LOO
+from ridgecheck.operations.operation import Operation
+from ridgecheck.operations.path import PATH
+from ridgecheck.operations.predict import PREDICT
+from ridgecheck.operations.select import SELECT
+from ridgecheck.operations.tikhonov import TIKHONOV
+
+__all__ = ["FIT", "LAWS", "OPERATIONS", "Operation", "laws_of", "named"]
+
+OPERATIONS = {
+    operation.name: operation
+    for operation in (FIT, PREDICT, DUAL, KERNEL, TIKHONOV, PATH, LOO, GCV, DF, SELECT, CV, BUDGET)
+}
+LAWS = {law.name: law for operation in OPERATIONS.values() for law in operation.laws.values()}
+
+
+def named(name: str) -> Operation:
+    if name not in OPERATIONS:
+        raise UsageError(f"There is no operation {name!r}. Use one of {', '.join(OPERATIONS)}.")
+    return OPERATIONS[name]
+
+
+def laws_of(operations: Collection[Operation], only: Sequence[str] = ()) -> list[Law]:
+    """The laws of some operations that match any glob, by full name or by either half."""
+    laws = [law for law in LAWS.values() if law.operation in operations]
+
+    def matches(law: Law, pattern: str) -> bool:
+        return any(fnmatchcase(name, pattern) for name in (law.name, *law.name.split(".")))
+
+    for pattern in only:
+        if not any(matches(law, pattern) for law in laws):
+            names = ", ".join(map(str, operations))
+            raise UsageError(f"No check of {names} matches {pattern!r}. See `ridgecheck list`.")
+    return [law for law in laws if not only or any(matches(law, glob) for glob in only)]

@@ -1,0 +1,66 @@
+"""loo(X, y, lam): each response minus its prediction by the fit without that row."""
+
+import numpy as np
+
+from ridgecheck.arrays import Array, norm
+from ridgecheck.bounds.answers import expected
+from ridgecheck.bounds.comparison import Expected
+from ridgecheck.bounds.held_out import loo_residuals
+from ridgecheck.bounds.rounding import Rounding
+from ridgecheck.conventions import Convention
+from ridgecheck.laws.law import Outcome, equal
+from ridgecheck.laws.trial import Trial
+from ridgecheck.operations.engines import reference_formula, slow_oracle
+from ridgecheck.operations.fit import FIT, held_out_by_fit
+from ridgecheck.operations.operation import USUAL_CAPABILITIES, Effort, Operation
+from ridgecheck.problems.arguments import PENALTY
+from ridgecheck.problems.problem import Problem
+
+
+def exact(problem: Problem, convention: Convention, rounding: Rounding) -> Expected:
+    return expected(*loo_residuals(problem, convention, rounding, problem.lam))
+
+
+LOO = Operation(
+    name="loo",
+    further=(PENALTY,),
+    results=("residuals",),
+    capabilities=USUAL_CAPABILITIES | {"per_target_lam", "per_feature_lam"},
+    # A correct leave-one-out may refit n times, so its large problems are smaller.
+    effort=Effort(
+        900,
+        10,
+        large=((601, 7), (41, 523), (271, 131)),
+        huge=((1_031, 11), (67, 5_003), (523, 307)),
+    ),
+    exact=exact,
+    in_mpmath=slow_oracle("loo"),
+    reference=reference_formula("loo"),
+    least_rows=2,
+    refits=True,
+    probing_order=8,
+)
+
+
+def loo_score(trial: Trial, lam: float, weights: Array) -> tuple[float, float]:
+    """The root mean square of the candidate's own leave-one-out residuals, and its error."""
+    answer = trial.ask(trial.problem.recast(LOO, lam=lam))
+    shares = np.sqrt(weights / weights.sum())
+    return norm(shares * answer.value), answer.error * float(shares.max())
+
+
+@LOO.law()
+def row_order(trial: Trial) -> Outcome:
+    """Reordering the rows reorders their held-out residuals."""
+    order = trial.rng.permutation(len(trial.problem.y))[::-1]
+    base, moved = trial.ask(), trial.ask(trial.problem.rows(order))
+    return equal(base.value[order], moved.value, base.error + moved.error)
+
+
+@LOO.law(uses=[FIT])
+def loo_shortcut(trial: Trial) -> Outcome:
+    """Each residual is the one that a refit without that row gives."""
+    answer, rows = trial.ask(), np.c_[: len(trial.problem.y)]
+    refits = [held_out_by_fit(trial, row) for row in rows]
+    tolerance = answer.error + sum(error for _, error in refits)
+    return equal(answer.value, np.concatenate([errors for errors, _ in refits]), tolerance)

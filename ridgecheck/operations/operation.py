@@ -1,0 +1,97 @@
+"""The record that holds all that is particular to an operation."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple, TypeAlias
+
+from ridgecheck.bounds.comparison import Expected
+from ridgecheck.bounds.rounding import Rounding
+from ridgecheck.conventions import Convention
+from ridgecheck.laws import contract
+from ridgecheck.laws.law import Law, Need, Outcome
+from ridgecheck.laws.trial import Trial
+from ridgecheck.problems.arguments import FEATURES, RESPONSE, Argument, Features
+from ridgecheck.problems.problem import Problem
+
+Shapes: TypeAlias = tuple[tuple[int, int], ...]
+Identity: TypeAlias = Callable[[Trial], Outcome]
+
+USUAL_CAPABILITIES = frozenset({"sample_weight", "multi_target", "sparse", "float32", "integer"})
+
+
+class Effort(NamedTuple):
+    """How an operation is searched under the default profile."""
+
+    problems: int
+    side: int  # every shape up to side x side is visited in turn
+    # Odd sizes, which leave a remainder for any block length.
+    large: Shapes = ((1031, 19), (23, 1039), (547, 283), (269, 419))
+    huge: Shapes = ((20_011, 31), (67, 5_003), (1_009, 811))  # only under thorough
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class Operation:
+    name: str
+    design: Features = FEATURES  # the first argument; the second is always y
+    further: tuple[Argument, ...]
+    results: tuple[str, ...]  # a second one may be left out if it is the intercept
+    capabilities: frozenset[str] = USUAL_CAPABILITIES
+    effort: Effort
+    # The exact answer and its bounds.
+    exact: Callable[[Problem, Convention, Rounding], Expected]
+    # The results in mpmath, under each reading of the definition that is accepted.
+    in_mpmath: Callable[[Problem, Convention], Iterable[Sequence[Any]]]
+    # ridgecheck's own solver, with a free intercept. Its text goes into snippets.
+    reference: Callable[..., Any]
+    least_rows: int = 1
+    most_columns: float = float("inf")  # in the user's own data
+    has_one_answer: bool = True
+    refits: bool = False  # it fits subsets of the rows
+    # Probing uses the first of these that a candidate has; None if the result tells too little.
+    probing_order: int | None = None
+    identities: list[Law] = field(default_factory=list, init=False)
+
+    def __str__(self) -> str:
+        return self.name
+
+    def __repr__(self) -> str:
+        return f"<operation {self.name}>"
+
+    def __reduce__(self) -> tuple[Callable[[str], "Operation"], tuple[str]]:
+        from ridgecheck.operations import named
+
+        return named, (self.name,)
+
+    @cached_property
+    def arguments(self) -> tuple[Argument, ...]:
+        return self.design, RESPONSE, *self.further
+
+    @cached_property
+    def labels(self) -> tuple[str, ...]:
+        return tuple(kind.label for kind in self.arguments)
+
+    @cached_property
+    def penalty(self) -> str | None:
+        """The argument that is given in the candidate's convention, if there is one."""
+        return next((kind.name for kind in self.further if kind.is_penalty), None)
+
+    @property
+    def may_return_intercept(self) -> bool:
+        return "intercept" in self.results
+
+    @cached_property
+    def laws(self) -> dict[str, Law]:
+        """By claim: the contract, then the identities."""
+        laws = [Law(self, run, of_every_call=True) for run in contract.OF_EVERY_CALL]
+        laws += [Law(self, run) for run in contract.OF_SEVERAL_CALLS]
+        return {law.claim: law for law in (*laws, *self.identities)}
+
+    def law(self, *needs: Need, uses: Sequence["Operation"] = ()) -> Callable[[Identity], Identity]:
+        """Add an identity. Its function's name is the claim, and its docstring the statement."""
+
+        def register(run: Identity) -> Identity:
+            self.identities.append(Law(self, run, needs=needs, uses=tuple(uses)))
+            return run
+
+        return register

@@ -1,0 +1,52 @@
+"""tikhonov(X, y, Gamma): the fit under the penalty |Gamma b|^2."""
+
+import numpy as np
+
+from ridgecheck.arrays import norm
+from ridgecheck.bounds.answers import coefficients, expected
+from ridgecheck.bounds.canonical import canonical_forms
+from ridgecheck.bounds.comparison import Expected
+from ridgecheck.bounds.rounding import Rounding
+from ridgecheck.bounds.truth import solve
+from ridgecheck.conventions import Convention
+from ridgecheck.errors import NoVerdict
+from ridgecheck.laws.law import Outcome, equal
+from ridgecheck.laws.trial import Trial
+from ridgecheck.operations.engines import reference_formula, slow_oracle
+from ridgecheck.operations.fit import FIT
+from ridgecheck.operations.operation import Effort, Operation
+from ridgecheck.problems.arguments import PENALTY_MATRIX
+from ridgecheck.problems.problem import Problem
+
+
+def exact(problem: Problem, convention: Convention, rounding: Rounding) -> Expected:
+    if convention.intercept == "penalized":
+        raise NoVerdict("Gamma leaves a penalised intercept undefined")
+    Gamma = problem.Gamma.astype(float)
+    solved = [solve(form, rounding, Gamma) for form in canonical_forms(problem, convention, None)]
+    return expected(solved, *coefficients(problem, solved))
+
+
+TIKHONOV = Operation(
+    name="tikhonov",
+    further=(PENALTY_MATRIX,),
+    results=("coef", "intercept"),
+    effort=Effort(
+        1800, 14, large=((1031, 19), (23, 601), (547, 283)), huge=((20_011, 31), (1_009, 811))
+    ),
+    exact=exact,
+    in_mpmath=slow_oracle("tikhonov"),
+    reference=reference_formula("tikhonov"),
+    most_columns=2000,  # Gamma has as many entries as the columns squared
+)
+
+
+@TIKHONOV.law(uses=[FIT])
+def ridge_as_tikhonov(trial: Trial) -> Outcome:
+    """Gamma = sqrt(lam) I is ridge."""
+    lam, p = norm(trial.problem.Gamma) ** 2 or 1.0, trial.problem.X.shape[1]
+    ridge = trial.ask(trial.convention.restate(trial.problem.recast(FIT, lam=lam)))
+    aimed = trial.judgements[-1].problem
+    (form,) = canonical_forms(aimed, trial.convention, aimed.lam)
+    general = trial.ask(Gamma=form.lam**0.5 * np.eye(p))
+    return equal(ridge.value, general.value, ridge.error + general.error)

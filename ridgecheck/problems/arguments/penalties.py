@@ -1,0 +1,111 @@
+"""The arguments that say how much to shrink: a penalty, a grid, a matrix or a budget."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.random import Generator
+
+from ridgecheck.arrays import Array, norm
+from ridgecheck.problems.arguments.kind import Argument, Magnitudes, OverColumns, Setting, Stack
+from ridgecheck.problems.designs import one_of, uneven
+
+if TYPE_CHECKING:
+    from ridgecheck.problems.problem import Problem
+
+
+class Penalty(Magnitudes):
+    """A float, or one for each target or feature."""
+
+    name = "lam"
+    is_penalty = True
+    penalty_power = 1.0
+
+    def draw(self, rng: Generator, setting: Setting) -> Any:
+        if "zero_lam" in setting.features:
+            return 0.0
+        if "per_target_lam" in setting.features:
+            return setting.lam * uneven(rng, setting.y.shape[1], 4)
+        if "per_feature_lam" in setting.features:
+            return setting.lam * uneven(rng, setting.X.shape[1], one_of(rng, [1, 2, 6]))
+        return setting.lam
+
+    def example(self, X: Array, lam: float) -> Any:
+        return lam
+
+    def on_columns(self, problem: Problem, kept: Array) -> Any:
+        return problem.lam[kept] if "per_feature_lam" in problem.features else problem.lam
+
+
+class PenaltyGrid(Stack, Magnitudes):
+    name = "lams"
+    is_penalty = True
+    penalty_power = 1.0
+
+    def draw(self, rng: Generator, setting: Setting) -> Any:
+        """Rising, falling, unsorted or with a repeat; sometimes as long as the design is wide."""
+        longest = 12 if setting.X.size < 40 and rng.random() < 0.2 else 5
+        count = int(one_of(rng, [1, 2, 3, 3, 4, longest, min(setting.X.shape[1], longest)]))
+        decades = one_of(rng, [0.25, 0.5, 1.0]) * (np.arange(count) - count // 2)
+        lams, order = setting.lam * 10.0**decades, rng.integers(5)
+        if order == 4:
+            lams = rng.choice(lams, count)
+        return np.array([lams, lams[::-1], *[rng.permutation(lams)] * 3][order])
+
+    def example(self, X: Array, lam: float) -> Any:
+        return lam * np.array([1, 10, 0.1])
+
+
+class PenaltyMatrix(Stack, OverColumns):
+    name = "Gamma"
+    penalty_power = 0.5
+
+    def draw(self, rng: Generator, setting: Setting) -> Any:
+        p = setting.X.shape[1]
+        kinds: list[Callable[[], Array]] = [
+            lambda: np.eye(p),
+            lambda: np.diag(rng.uniform(0.2, 3, p)),
+            lambda: np.diag(rng.integers(0, 3, p)),
+            lambda: np.diff(np.eye(p), min(int(rng.integers(1, 3)), p - 1), axis=0),
+            lambda: np.eye(p) + np.triu(rng.standard_normal((p, p)), 1) / p**0.5,
+            lambda: rng.standard_normal((p, p)),
+            lambda: rng.standard_normal((p + rng.integers(1, 4), p)),
+            lambda: rng.integers(-2, 3, (rng.integers(1, p + 1), p)),
+        ]
+        # On a large design a singular or ill-conditioned penalty would leave nothing to judge.
+        Gamma = np.sqrt(setting.lam) * kinds[rng.integers(len(kinds) if p < 100 else 2)]()
+        return Gamma.astype(np.float32) if setting.X.dtype == np.float32 else Gamma
+
+    def example(self, X: Array, lam: float) -> Any:
+        return np.diag(np.linspace(1, 2, X.shape[1]) * lam**0.5)
+
+
+class NormBudget(Argument):
+    name = "gamma"
+    needs_centred_design = True
+    design_power, response_power = -2.0, 2.0
+
+    def draw(self, rng: Generator, setting: Setting) -> Any:
+        """Binding, slack, on the boundary, just either side of it, or zero."""
+        left, values, _ = np.linalg.svd(setting.design, full_matrices=False)
+        along = left.T @ setting.response
+        binding = norm(along * (values / (values**2 + setting.lam)))
+        kept = values > 1e-12 * values[0]
+        free = norm(along[kept] / values[kept])
+        near = free * (1 + one_of(rng, [-1, 1]) * 10.0 ** -rng.uniform(1, 6))
+        radii = [*[binding] * 6, free * 1.5, free * 30, free, near, near, 0.0]
+        regime = rng.integers(len(radii))
+        radius = float(radii[regime]) if free or regime == len(radii) - 1 else 1.0
+        return radius * radius
+
+    def example(self, X: Array, lam: float) -> Any:
+        return 0.25
+
+    def small_integers(self, rng: Generator, value: Any) -> Any:
+        return float(value != 0)
+
+
+PENALTY, PENALTY_GRID = Penalty(), PenaltyGrid()
+PENALTY_MATRIX, NORM_BUDGET = PenaltyMatrix(), NormBudget()
