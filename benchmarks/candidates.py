@@ -21,22 +21,22 @@ def candidate_fit(name: str, dataset: Dataset) -> Call:
     """Return the call to time. A wrong answer fails the cell, so that it gets no time."""
     from ridgecheck.candidates.loading import Target, load
 
-    trial = _try(name, dataset)
-    if trial.status != "ok":
-        raise RuntimeError(f"{name}: {trial.status}: {trial.reason}")
+    showing = _try(name, dataset)
+    if showing.status != "ok":
+        raise RuntimeError(f"{name}: {showing.status}: {showing.reason}")
     with chdir(CHECKOUT):
         fit = load(Target(CANDIDATES[name])).operations["fit"]
-    X, y, lam = trial.problem.inputs().values()
-    if trial.changes_inputs:
+    X, y, lam = showing.problem.inputs().values()
+    if showing.changes_inputs:
         return lambda: fit(X.copy(), y.copy(), lam)
     return partial(fit, X, y, lam)
 
 
 def candidate_error(name: str, dataset: Dataset) -> float:
-    trial = _try(name, dataset)
-    if trial.error is None:
-        raise RuntimeError(f"{name}: {trial.status}: {trial.reason}")
-    return trial.error
+    showing = _try(name, dataset)
+    if showing.error is None:
+        raise RuntimeError(f"{name}: {showing.status}: {showing.reason}")
+    return showing.error
 
 
 def _try(name: str, dataset: Dataset) -> "Showing":
@@ -48,7 +48,7 @@ def _try(name: str, dataset: Dataset) -> "Showing":
         closing(Entrant(name, Target(CANDIDATES[name]), PATIENCE_SECONDS)) as entrant,
     ):
         entrant.warm_up()
-        trial = entrant.attempt(dataset)
-    if trial.status in EXCUSED:
-        raise NotImplementedError(trial.reason)
-    return trial
+        showing = entrant.attempt(dataset)
+    if showing.status in EXCUSED:
+        raise NotImplementedError(showing.reason)
+    return showing

@@ -5,23 +5,25 @@ from functools import cached_property
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
-from ridgecheck.bounds.fits import truths
-from ridgecheck.problems.strategies import recipes
 
-from properties.rational import exact, identity, pseudoinverse, rounded, size, solve
-from properties.tolerances import ROUNDING, assert_within, mpmath_noise
+from properties.rational import exact, identity, pseudoinverse, size, solve
+from properties.tolerances import ROUNDING, assert_within, some_comparison_informative
 from ridgecheck import reference
+from ridgecheck.bounds.answers import truths
 from ridgecheck.bounds.coefficients import coefficient_bounds
-from ridgecheck.bounds.grades import Grade, Rounding
+from ridgecheck.bounds.grades import Grade
+from ridgecheck.bounds.rounding import Rounding
 from ridgecheck.conventions import Convention
 from ridgecheck.judge import expect
+from ridgecheck.operations import FIT, named
 from ridgecheck.oracle import slow
 from ridgecheck.problems.build import build
 from ridgecheck.problems.problem import Problem
+from ridgecheck.search.strategies import recipes
 
-LARGEST = 7
+LARGEST = 12
 _SIDES = range(1, LARGEST + 1)
 SHAPES = {
     "tall": [(n, p) for n in _SIDES for p in _SIDES if n > p],
@@ -33,7 +35,10 @@ SHAPES = {
 
 @dataclass(frozen=True, eq=False)
 class Case:
-    """The inputs are floats. Z, t, A, b and the like are exact, and named as in the formulas."""
+    """Z, t, A, b and the like are exact, and named as in the formulas.
+
+    The inputs are floats or, where only those exact values are asked for, rationals.
+    """
 
     X: np.ndarray
     y: np.ndarray
@@ -76,6 +81,11 @@ class Case:
     def step(self):
         """A random vector of about the size of the coefficients."""
         return exact(self.rng.standard_normal(self.p) * (size(self.b) or 1))
+
+    def reflection(self, count):
+        """A random orthogonal matrix with rational entries."""
+        normal = exact(self.rng.integers(1, 5, count) * self.rng.choice([-1, 1], count))
+        return identity(count) - 2 * np.outer(normal, normal) / (normal @ normal)
 
     # The mathematics.
 
@@ -140,8 +150,8 @@ class Case:
         return Convention("free" if self.intercept else "none")
 
     def problem(self, operation, **arguments):
-        fit = Problem("fit", self.X, self.y, self.lam, self.sample_weight)
-        return fit.recast(operation, **arguments)
+        fit = Problem(FIT, self.X, self.y, lam=self.lam, sample_weight=self.sample_weight)
+        return fit.recast(named(operation), **arguments)
 
     def bound(self, operation, grade=Grade.STABLE, *, result=0, **arguments):
         """The error that a grade allows in one of the results of an operation."""
@@ -168,13 +178,8 @@ class Case:
     def assert_is_the_fit(self, claimed, error=0.0):
         """A formula, give or take its own error, agrees with the reference and with mpmath."""
         assert_within(self.coef, claimed, self.coef_bound + error)
-        error += mpmath_noise(self.X, self.y)
+        error += slow.noise(self.X, self.y)
         assert_within(self.call(slow.fit).coef, claimed, self.coef_bound + error)
-
-    def singular_triplets(self):
-        """U, s, V of a matrix within rounding of Z: a formula in them meets the stable bound."""
-        left, values, right = np.linalg.svd(rounded(self.Z), full_matrices=False)
-        return left, values, right.T
 
 
 def _nearest_square(values):
@@ -183,12 +188,14 @@ def _nearest_square(values):
 
 
 @st.composite
-def shaped_recipes(draw, shape, operation="fit", least_rows=1, **options):
-    sizes = st.sampled_from([(n, p) for n, p in SHAPES[shape] if n >= least_rows])
+def shaped_recipes(draw, shape, operation="fit", least_rows=1, most_entries=LARGEST**2, **options):
+    sizes = st.sampled_from(
+        [(n, p) for n, p in SHAPES[shape] if n >= least_rows and n * p <= most_entries]
+    )
     if shape == "rank-deficient":
         scaling = draw(st.sampled_from(["even", "uneven rows", "uneven columns", "standardised"]))
         options = {"base": "low rank", "scaling": scaling, "defect": "no defect"} | options
-    return draw(recipes(operation, shapes=sizes, **options))
+    return draw(recipes(named(operation), sizes, **options))
 
 
 @st.composite
@@ -222,6 +229,15 @@ def cases(draw, shape, *, intercept=None, weights="any", whole=False, least_rows
     return Case(X, problem.y, lam, intercept, sample_weight, recipe.seed)
 
 
+def plain_case(shape, *, intercept=None, **_):
+    """Small integers, on which every bound is tight, whatever Hypothesis goes on to draw."""
+    rng = np.random.default_rng(0)
+    n, p = {"tall": (9, 4), "wide": (4, 9)}.get(shape, (5, 5))
+    X = rng.integers(-4, 5, (n, p))
+    X = X[:, :2] @ rng.integers(-1, 2, (2, p)) if shape == "rank-deficient" else X
+    return Case(X.astype(float), rng.standard_normal(n), 4.0, bool(intercept))
+
+
 def with_share_of_examples(share):
     """Tests come in fours, one for each kind of design, so each takes a share of the profile's."""
     return settings(max_examples=max(2, round(share * settings().max_examples)))
@@ -231,12 +247,18 @@ def on_every_shape(*, share=1 / 5, **options):
     """Make a claim about a case into one Hypothesis test for each kind of design."""
 
     def decorate(claim):
-        def test(shape, data):
-            claim(data.draw(cases(shape, **options)))
+        def test(shape):
+            @with_share_of_examples(share)
+            @example(plain_case(shape, **options))
+            @given(cases(shape, **options))
+            def holds(case):
+                claim(case.but())  # a copy, whose random numbers start afresh
+
+            with some_comparison_informative():
+                holds()
 
         test.__name__ = test.__qualname__ = claim.__name__
         test.__doc__, test.__module__ = claim.__doc__, claim.__module__
-        examples = with_share_of_examples(share)
-        return pytest.mark.parametrize("shape", SHAPES)(examples(given(data=st.data())(test)))
+        return pytest.mark.hypothesis(pytest.mark.parametrize("shape", SHAPES)(test))
 
     return decorate

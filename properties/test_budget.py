@@ -41,7 +41,7 @@ def test_kkt_conditions(case):
     assert lam >= 0
     assert size(lam * (coef @ coef - exact(gamma))) <= ROUNDING * found.lam * gamma
     limits = np.array([gradient_bound, ROUNDING * gamma, ROUNDING * found.lam * gamma])
-    assert_within(np.array(found.certificate), np.zeros(3), limits)
+    assert_within(np.array(found.certificate), np.zeros(3), limits, scale=gamma)
 
 
 @on_every_shape(whole=True)
@@ -91,4 +91,6 @@ def test_budget_free_intercept(case):
     found = within_budget(case, budget_of(case) * case.rng.choice([0, 0.5]))
     level = case.mean(case.y) - case.mean(case.X) @ exact(found.coef)
     terms = case.truth.raw_response + case.truth.design.raw_norm * size(found.coef)
-    assert_within(found.intercept, level, ROUNDING * terms / np.sqrt(case.weights.sum()))
+    assert_within(
+        found.intercept, level, ROUNDING * terms / np.sqrt(case.weights.sum()), scale=case.y
+    )

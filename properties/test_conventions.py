@@ -3,19 +3,10 @@
 import numpy as np
 
 from properties.cases import Case, on_every_shape
-from properties.rational import equal, exact, identity, rounded, size, solve
+from properties.rational import equal, exact, identity, solve
 from properties.tolerances import ROUNDING, assert_rounds_to, assert_within, squared
 from ridgecheck import reference
 from ridgecheck.oracle import slow
-
-
-def assert_same_coefficients(case, other, mapped=lambda coef: coef):
-    """Rounding the changed data is one more backward error, so its bound counts twice."""
-    assert_within(mapped(other.coef), case.coef, case.coef_bound + 2 * other.coef_bound)
-
-
-def random_rotation(case, count):
-    return np.linalg.qr(case.rng.standard_normal((count, count)))[0]
 
 
 @on_every_shape(intercept=True)
@@ -88,51 +79,47 @@ def test_standardized_columns_have_mean_zero_and_variance_one(case):
 @on_every_shape()
 def test_linear_in_response(case):
     """b(y + c z) = b(y) + c b(z)."""
-    other = case.but(y=(size(case.y) or 1) * case.rng.standard_normal(case.n))
-    combined = case.but(y=case.y - 3 * other.y)
-    bound = case.coef_bound + 3 * other.coef_bound + 2 * combined.coef_bound
-    assert_within(combined.coef, case.coef - 3 * other.coef, bound)
+    other = case.but(y=case.rng.standard_normal(case.n))
+    assert equal(case.but(y=exact(case.y) - 3 * exact(other.y)).b, case.b - 3 * other.b)
 
 
 @on_every_shape()
 def test_equivariance_under_reordering(case):
     """The order of the rows is immaterial, and the coefficients follow their columns."""
     rows, columns = case.rng.permutation(case.n), case.rng.permutation(case.p)
-    shuffled = case.but(
-        X=case.X[rows][:, columns], y=case.y[rows], sample_weight=case.weights[rows]
-    )
-    assert_same_coefficients(case, shuffled, lambda coef: coef[np.argsort(columns)])
+    X, y, weights = case.X[rows][:, columns], case.y[rows], case.weights[rows]
+    assert equal(case.but(X=X, y=y, sample_weight=weights).b, case.b[columns])
 
 
 @on_every_shape()
 def test_equivariance_under_rotation(case):
-    """Rotating the features rotates b; rotating the rows of Z and t changes nothing."""
-    rotation = random_rotation(case, case.p)
-    assert_same_coefficients(case, case.but(X=case.X @ rotation), lambda coef: rotation @ coef)
-    mixing = random_rotation(case, case.n)
-    mixed = Case(mixing @ rounded(case.Z), mixing @ rounded(case.t), case.lam)
-    assert_same_coefficients(case, mixed)
+    """Turning the features turns b; turning the rows of Z and t changes nothing."""
+    turn, mixing = case.reflection(case.p), case.reflection(case.n)
+    assert equal(turn @ case.but(X=exact(case.X) @ turn).b, case.b)
+    assert equal(Case(mixing @ case.Z, mixing @ case.t, case.lam).b, case.b)
 
 
 @on_every_shape()
 def test_equivariance_under_rescaling(case):
     """(c X, c² lam) gives b/c."""
-    factor = 2.0 ** case.rng.integers(-40, 40)
-    rescaled = case.but(X=factor * case.X, lam=factor**2 * case.lam)
-    assert_within(factor * rescaled.coef, case.b, case.coef_bound)
+    factor = exact(10 ** case.rng.uniform(-12, 12))
+    assert equal(
+        factor * case.but(X=factor * exact(case.X), lam=factor**2 * case.penalty).b, case.b
+    )
 
 
 @on_every_shape(intercept=True)
 def test_equivariance_under_shifts(case):
     """A free intercept absorbs a shift of y or of any column."""
-    shifted = case.but(X=case.X + case.new_rows()[0], y=case.y + 5 * size(case.y))
-    assert_same_coefficients(case, shifted)
+    assert equal(
+        case.but(X=exact(case.X) + exact(case.new_rows()[0]), y=exact(case.y) + 5).b, case.b
+    )
 
 
 @on_every_shape(weights="none")
 def test_weights_as_repeats(case):
     """An integer weight repeats a row, and zero drops it."""
-    counts = case.rng.integers(0, 4, case.n)
-    counts[case.rng.integers(case.n)] += 1
+    counts = case.rng.integers(0, 3, case.n) ** 2
+    counts[case.rng.integers(case.n)] = 1
     repeated = case.but(X=case.X.repeat(counts, axis=0), y=case.y.repeat(counts))
-    case.but(sample_weight=counts.astype(float)).assert_is_the_fit(repeated.b)
+    assert equal(case.but(sample_weight=counts.astype(float)).b, repeated.b)

@@ -124,10 +124,9 @@ def test_gcv_definition_for_many_targets(case):
 
 @on_every_shape(intercept=False, weights="none")
 def test_gcv_rotation_invariance(case):
-    """(Q X, Q y) has the same GCV. Rounding it is one more backward error."""
-    rotation = np.linalg.qr(case.rng.standard_normal((case.n, case.n)))[0]
-    rotated = case.but(X=rotation @ case.X, y=rotation @ case.y)
-    assert_within(rotated.call(reference.gcv), gcv_of(case), 2 * rotated.bound("gcv"))
+    """(Q X, Q y) has the same GCV."""
+    turn = case.reflection(case.n)
+    assert gcv_of(case.but(X=turn @ exact(case.X), y=turn @ exact(case.y))) == gcv_of(case)
 
 
 def test_gcv_rotation_invariance_is_not_shared_by_leave_one_out():

@@ -8,6 +8,7 @@ import pytest
 
 from properties.cases import on_every_shape
 from properties.rational import (
+    determinant,
     equal,
     exact,
     identity,
@@ -28,13 +29,14 @@ def test_positive_definite(case):
     """At any rank, no eigenvalue of Z'Z + lam I or ZZ' + lam I is below lam: |b| <= |Z't|/lam."""
     assert is_semidefinite(case.A - case.penalty * identity(case.p))
     assert is_semidefinite(case.Z @ case.Z.T)
-    assert size(case.coef) <= size(case.Z.T @ case.t) / case.lam + case.coef_bound
+    moment = case.Z.T @ case.t
+    assert case.penalty**2 * (case.b @ case.b) <= moment @ moment
 
 
 @on_every_shape()
 def test_normal_equations(case):
     """(Z'Z + lam I) b = Z't."""
-    assert_within(case.A @ exact(case.coef), case.Z.T @ case.t, size(case.A) * case.coef_bound)
+    assert equal(case.Z.T @ (case.t - case.Z @ case.b), case.penalty * case.b)
     case.assert_is_the_fit(solve(case.A, case.Z.T @ case.t))
 
 
@@ -51,7 +53,6 @@ def test_unique_minimum(case):
     """L(b + h) = L(b) + h'Ah, which is larger for every h but 0."""
     step = case.step()
     assert case.loss(case.b + step) - case.loss(case.b) == step @ case.A @ step > 0
-    assert_within(case.loss(case.coef), case.loss(case.b), size(case.A) * case.coef_bound**2)
 
 
 @on_every_shape()
@@ -111,13 +112,9 @@ def test_posterior_mode(case):
 @on_every_shape()
 def test_multi_target(case):
     """A matrix Y gives the column-by-column fits."""
-    others = [case.but(y=scale * case.rng.standard_normal(case.n)) for scale in (1e-3, 1e3)]
-    columns = [case, *others]
-    together = case.but(y=np.column_stack([column.y for column in columns])).call(reference.fit)
-    for column, coef, intercept in zip(columns, together.coef.T, together.intercept, strict=True):
-        oracle = column.call(slow.fit)
-        assert_within(coef, oracle.coef, column.coef_bound)
-        assert_within(intercept, oracle.intercept, column.bound("fit", result=1))
+    other = case.but(y=case.rng.standard_normal(case.n))
+    together = solve(case.A, case.Z.T @ np.column_stack([case.t, other.t]))
+    assert equal(together, np.column_stack([case.b, other.b]))
 
 
 @on_every_shape(whole=True)
@@ -140,20 +137,19 @@ def test_tikhonov_uniqueness(case):
 @on_every_shape()
 def test_tikhonov_generalizes_ridge(case):
     """Gamma = sqrt(lam) I is the ridge penalty."""
-    fitted = reference.tikhonov(case.X, case.y, np.sqrt(case.lam) * np.eye(case.p), **case.options)
-    assert_within(fitted.coef, case.b, case.coef_bound)
+    Gamma = exact(np.sqrt(case.lam)) * identity(case.p)
+    assert equal(solve(case.Z.T @ case.Z + Gamma.T @ Gamma, case.Z.T @ case.t), case.b)
 
 
 @on_every_shape()
 def test_squared_condition(case):
     """The eigenvalues of X'X are the squared singular values, so cond(X'X) = cond(X)²."""
-    values = np.linalg.svd(case.X, compute_uv=False)
-    eigenvalues = np.linalg.eigvalsh(case.X.T @ case.X)[::-1][: len(values)]
-    # By Weyl's inequality, each side moves by no more than its matrix does.
-    error = 3 * ROUNDING * size(case.X) ** 2
-    assert_within(eigenvalues, values**2, np.full(len(values), error))
-    crossed = eigenvalues[0] * values[-1] ** 2, eigenvalues[-1] * values[0] ** 2
-    assert_within(*crossed, 2 * error * values[0] ** 2)
+    side = min(case.n, case.p)
+    values = exact(10 ** np.sort(case.rng.uniform(-8, 8, side)))
+    X = case.reflection(case.n)[:, :side] * values @ case.reflection(case.p)[:side]
+    for square in values**2:
+        assert determinant(X.T @ X - square * identity(case.p)) == 0
+    assert (X.T @ X).trace() == values @ values  # so any other eigenvalue is 0
 
 
 def test_squared_condition_costs_the_normal_equations_their_digits():

@@ -24,10 +24,6 @@ def test_monotone_tradeoff(case):
     harder = case.but(lam=case.lam * (1 + 10 ** case.rng.uniform(-2, 2)))
     assert harder.b @ harder.b <= case.b @ case.b
     assert case.rss(harder.b) >= case.rss(case.b)
-    slack = case.coef_bound + harder.coef_bound
-    assert size(harder.coef) <= size(case.coef) + slack
-    errors = [size(case.t - case.Z @ exact(coef)) for coef in (case.coef, harder.coef)]
-    assert errors[1] >= errors[0] * (1 - ROUNDING) - size(case.Z) * slack
 
 
 def test_coefficient_not_monotone():
@@ -45,25 +41,21 @@ def test_large_penalty_limit(case):
     computed = reference.large_penalty_limit(case.X, case.y, **case.options)
     assert_within(computed, limit, ROUNDING * raw_design * raw_response)
 
-    heavy, rows = case.but(lam=(raw_design**2 or 1) / share), case.new_rows()
-    assert_within(
-        heavy.coef, limit / heavy.penalty, share * size(limit) / heavy.lam + heavy.coef_bound
-    )
-    leftover = size(exact(rows) - case.mean(case.X)) * size(limit) / heavy.lam
-    bounds = leftover + heavy.bound("predict", X_new=rows)
-    assert_within(heavy.call(reference.predict, rows), np.full(3, case.mean(case.y)), bounds)
+    heavy = case.but(lam=((case.Z * case.Z).sum() or 1) / exact(share))
+    gap, rows = heavy.penalty * heavy.b - limit, case.new_rows()
+    assert gap @ gap <= exact(share) ** 2 * (limit @ limit)
+    moved, centred = heavy.predictions(rows) - case.mean(case.y), exact(rows) - case.mean(case.X)
+    assert moved @ moved <= (centred * centred).sum() * (limit @ limit) / heavy.penalty**2
 
 
 @on_every_shape(whole=True)
 def test_minimum_norm_limit(case):
     """|b - Z⁺t| <= lam/(s_r² + lam) |Z⁺t|, where s_r is the least nonzero singular value."""
-    shortest = case.but(lam=0.0)
-    computed = reference.minimum_norm(case.X, case.y, **case.options).coef
-    shortest.assert_is_the_fit(computed)
-    least = case.singular_triplets()[1][rank(case.Z) - 1] * (rank(case.Z) > 0)
-    least = max(least - ROUNDING * size(case.Z), 0)
-    distance = case.lam / (least**2 + case.lam) * size(shortest.b)
-    assert_within(case.coef, computed, distance + case.coef_bound + shortest.coef_bound)
+    shortest, inverse = case.but(lam=0.0), pseudoinverse(case.Z)
+    shortest.assert_is_the_fit(reference.minimum_norm(case.X, case.y, **case.options).coef)
+    ratio = case.penalty * (inverse * inverse).sum()  # at least lam/s_r²
+    gap = case.b - shortest.b
+    assert gap @ gap <= (ratio / (1 + ratio)) ** 2 * (shortest.b @ shortest.b)
 
 
 @on_every_shape(whole=True)

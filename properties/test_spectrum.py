@@ -2,46 +2,46 @@
 
 import numpy as np
 
-from properties.cases import on_every_shape
-from properties.rational import equal, exact, identity, is_semidefinite, rank, rounded, size
+from properties.cases import Case, on_every_shape
+from properties.rational import equal, exact, identity, is_semidefinite, rank, rounded
 from properties.tolerances import ROUNDING, assert_within
 from ridgecheck import reference
 from ridgecheck.oracle import slow
+from ridgecheck.reference.centring import Centred
+from ridgecheck.reference.spectrum import decompose
+
+
+def with_known_spectrum(case):
+    """A case whose U, s and V are rational, and those three."""
+    side = min(case.n, case.p)
+    left, right = case.reflection(case.n)[:, :side], case.reflection(case.p)[:, :side]
+    values = exact(np.sqrt(case.lam) * case.rng.choice([0, 1e-3, 0.5, 1, 3, 1e3], side))
+    return Case(left * values @ right.T, case.y, case.lam), left, values, right
 
 
 @on_every_shape()
 def test_singular_vectors(case):
     """Z v = s u: a right vector goes in and a left one comes out."""
-    left, values, right = case.singular_triplets()
-    assert_within(case.Z @ exact(right), left * values, ROUNDING * size(case.Z))
-
-
-@on_every_shape()
-def test_singular_values_of_a_symmetric_matrix_are_its_absolute_eigenvalues(case):
-    square = case.X[: min(case.X.shape), : min(case.X.shape)]
-    symmetric = square + square.T
-    values = np.linalg.svd(symmetric, compute_uv=False)
-    eigenvalues = np.sort(np.abs(np.linalg.eigvalsh(symmetric)))[::-1]
-    assert_within(values, eigenvalues, 2 * ROUNDING * size(symmetric))
+    left, values, right, _ = decompose(Centred(case.X, case.y, **case.options))
+    images = (case.Z @ exact(right))[case.weights > 0]
+    assert_within(left * values, images, ROUNDING * case.truth.design.raw_norm)
 
 
 @on_every_shape()
 def test_svd_form(case):
     """b = V diag(s/(s² + lam)) U't, and the fitted values are U diag(s²/(s² + lam)) U't."""
-    left, values, right = case.singular_triplets()
-    scaled = values / (values**2 + case.lam) * (left.T @ rounded(case.t))
-    case.assert_is_the_fit(right @ scaled, error=case.coef_bound)
-    assert_within(left @ (values * scaled), case.Z @ case.b, case.hat_bound * size(case.t))
+    known, left, values, right = with_known_spectrum(case)
+    scaled = values / (values**2 + known.penalty) * (left.T @ known.t)
+    assert equal(right @ scaled, known.b)
+    assert equal(left @ (values * scaled), known.Z @ known.b)
 
 
-@on_every_shape(whole=True)
+@on_every_shape()
 def test_spectral_shrinkage(case):
     """Along each v, ridge keeps the share s²/(s² + lam) of the minimum-norm fit."""
-    _, values, right = case.singular_triplets()
-    shortest, shares = case.but(lam=0.0), values**2 / (values**2 + case.lam)
-    # Each fit errs once by its own rounding, and once because V and s are of a nearby matrix.
-    bound = 2 * (case.coef_bound + shares[0] * shortest.coef_bound)
-    assert_within(right.T @ case.coef, shares * (right.T @ shortest.coef), bound)
+    known, _, values, right = with_known_spectrum(case)
+    shares = values**2 / (values**2 + known.penalty)
+    assert equal(right.T @ known.b, shares * (right.T @ known.but(lam=0.0).b))
 
 
 @on_every_shape()
@@ -90,4 +90,4 @@ def test_degrees_of_freedom_run_from_the_rank_to_zero(case):
 
     assert_within(slopes_freedom(0.0), rank(case.Z), ROUNDING * (1 + rank(case.Z)))
     # Each s²/(s² + lam) is below s²/lam, so their sum is below 1e-20 here.
-    assert_within(slopes_freedom(1e20 * (case.truth.design.raw_norm**2 or 1)), 0, ROUNDING)
+    assert_within(slopes_freedom(1e20 * (case.truth.design.raw_norm**2 or 1)), 0, ROUNDING, scale=1)

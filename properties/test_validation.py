@@ -40,14 +40,6 @@ def test_kfold_pooling(case):
         assert_within(pooled, shares @ mses, rounded(shares) @ bounds)
 
 
-@on_every_shape(least_rows=2, share=1 / 8)
-def test_kfold_pooling_with_n_folds_is_leave_one_out(case):
-    residuals = case.call(slow.loo)
-    bound = np.average(squared(residuals, case.bound("loo")), weights=case.weights)
-    pooled = case.call(reference.cross_validate, reference.k_fold(case.n, case.n)).pooled
-    assert_within(pooled, np.average(residuals**2, weights=case.weights), bound)
-
-
 def test_kfold_pooling_differs_from_averaging_the_folds():
     """Witness: for the MSE when folds are unequal, and for the RMSE even when they are equal."""
     X, y = np.zeros((4, 1)), [1, 1, 1, 3]

@@ -61,7 +61,7 @@ def test_worked_examples_ridge_trades_residual_for_size(solver):
 @pytest.mark.parametrize("solver", SOLVERS)
 def test_worked_examples_duplicate_columns(solver):
     X = np.ones((2, 2))
-    assert_rounds_to(np.linalg.eigvalsh(X.T @ X + 2 * np.eye(2)), [2, 6])
+    assert_rounds_to(reference.degrees_of_freedom(X, 2), 4 / 6)  # the eigenvalues are 2 and 6
     assert_rounds_to(solver(X, [2, 2], 2).coef, [2 / 3, 2 / 3])
 
 

@@ -4,27 +4,40 @@ Most tolerances are the harness's own error bounds, which `Case.bound` gives. Th
 from ROUNDING, by an argument that is stated where they are used.
 """
 
+from contextlib import contextmanager
+
 import numpy as np
 
 from properties.rational import exact, rounded, size
+from ridgecheck.bounds.comparison import INFORMATIVE_SHARE
+from ridgecheck.bounds.rounding import FLOAT64, ORTHOGONAL_ROUNDOFFS
 
-# The backward error that the stable grade allows: 256 units of roundoff. It also covers the
-# relative error of any sum or product of the few dozen terms that these small problems have.
-ROUNDING = 256 * 2.0**-53
-
-
-def mpmath_noise(X, y):
-    """mpmath reaches lam = 0 through a tiny lam, which spends 90 of its 150 digits, and uneven
-    weights may spend 20 more. This shows only where b, and so its bound, is exactly zero."""
-    return 1e-40 * size(y) / (size(X) or 1)
+# The backward error that the stable grade allows. It also covers the relative error of any sum or
+# product of the few dozen terms that these small problems have.
+ROUNDING = ORTHOGONAL_ROUNDOFFS * FLOAT64.unit
+_informative = []
 
 
-def assert_within(got, wanted, bound):
-    """In norm if the bound is one number, and entry by entry if it is an array."""
+@contextmanager
+def some_comparison_informative():
+    """A property whose every bound was too loose to notice a 1% error has shown nothing."""
+    _informative.clear()
+    yield
+    assert not _informative or any(_informative), "no example had a bound tight enough to tell"
+
+
+def assert_within(got, wanted, bound, scale=None):
+    """In norm if the bound is one number, and entry by entry if it is an array.
+
+    `scale` is the size of the terms behind a value that should be zero.
+    """
     assert np.shape(got) == np.shape(wanted)
     difference = exact(got) - exact(wanted)
     error = np.abs(rounded(difference)) if np.ndim(bound) else size(difference)
     assert np.all(error <= bound), f"{got} is {error} from {rounded(exact(wanted))}, past {bound}"
+    _informative.append(
+        np.min(bound) < INFORMATIVE_SHARE * size(wanted if scale is None else scale)
+    )
 
 
 def assert_rounds_to(got, wanted):

@@ -9,14 +9,25 @@ if TYPE_CHECKING:
     from ridgecheck.candidates.candidate import Candidate
     from ridgecheck.errors import UsageError
     from ridgecheck.report import Report
+    from ridgecheck.report.saved_cases import load_case
 
-__all__ = ["Candidate", "Report", "UsageError", "check", "oracle", "reference", "testing"]
+__all__ = [
+    "Candidate",
+    "Report",
+    "UsageError",
+    "check",
+    "load_case",
+    "oracle",
+    "reference",
+    "testing",
+]
 
 _HOMES = {
     "Candidate": "candidates.candidate",
     "Report": "report",
     "UsageError": "errors",
     "check": "api",
+    "load_case": "report.saved_cases",
 }
 
 

@@ -11,12 +11,11 @@ from ridgecheck.bounds.grades import Accuracy
 from ridgecheck.candidates.loading import Target
 from ridgecheck.conventions import Intercept, Penalty, Standardize
 from ridgecheck.errors import UsageError
-from ridgecheck.operations import named
 from ridgecheck.problems.own_data import from_arrays, read_data
 from ridgecheck.report import Report
 from ridgecheck.report.baseline import Baseline
 from ridgecheck.report.saved_cases import save_cases
-from ridgecheck.search.plan import PROFILES, Plan
+from ridgecheck.search.plan import PROFILES, SEARCHES, Plan
 from ridgecheck.session import Options, Progress, run
 
 File = str | PathLike[str]
@@ -27,6 +26,7 @@ def check(
     *,
     profile: str = "default",
     seed: int = 0,
+    search: str = "sweep",
     only: str | Sequence[str] = (),
     jobs: int | None = None,
     timeout: float | None = None,
@@ -59,11 +59,17 @@ def check(
     _require(
         data is not None or target is None, "--target names a column, so it needs --data FILE."
     )
-    if not isinstance(candidate, Target):
-        fields: dict[str, Any] = {"accuracy": accuracy, "intercept": intercept, "penalty": penalty}
-        fields |= {"standardize": standardize, "supports": supports}
-        given = {name: value for name, value in fields.items() if value is not None}
-        candidate = Target(candidate, operation=named(operation), overrides=given)
+    _require(search in SEARCHES, f"search must be one of {', '.join(SEARCHES)}; got {search!r}.")
+    _require(data is None or search == "sweep", "Hypothesis draws its own data. Leave out --data.")
+    candidate = Target.of(
+        candidate,
+        operation=operation,
+        accuracy=accuracy,
+        intercept=intercept,
+        penalty=penalty,
+        standardize=standardize,
+        supports=supports,
+    )
     held = Baseline.read(Path(baseline), update_baseline) if baseline else None
     problem, label = None, ""
     if isinstance(data, str | PathLike):
@@ -73,7 +79,7 @@ def check(
 
     globs = [only] if isinstance(only, str) else only
     options = Options(globs, jobs, timeout, fail_fast, explain, progress or Progress())
-    report = Report(**vars(run(candidate, Plan(profile, int(seed), problem), options)))
+    report = Report(**vars(run(candidate, Plan(profile, int(seed), problem, search), options)))
     report.data = label
     if explain:
         save_cases(report, None if cases is None else Path(cases))

@@ -5,10 +5,16 @@ import os
 from pathlib import Path
 from typing import Any
 
+from platformdirs import user_cache_path
+
 from ridgecheck.errors import UsageError
 
 # Of saved cases and baselines. A later one must come with a migration from this one.
 FORMAT_VERSION = 1
+
+
+def cache_folder() -> Path:
+    return user_cache_path("ridgecheck")
 
 
 def write_atomically(path: Path, text: str) -> None:

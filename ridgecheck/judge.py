@@ -1,7 +1,8 @@
 """The only step from a candidate's reply to a verdict."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -18,6 +19,8 @@ from ridgecheck.problems.problem import Problem
 TRIVIAL_CONDITION = 10.0
 REORDERINGS = 6
 
+Expect: TypeAlias = Callable[[Problem, Convention, float], Expected]
+
 
 class Miss(NamedTuple):
     """The part of a result that is furthest outside one grade's bound."""
@@ -26,6 +29,7 @@ class Miss(NamedTuple):
     part: int
     grade: Grade
     ratio: float
+    proven: bool  # False if a stable solver stood in for the oracle
 
     @property
     def error(self) -> float:
@@ -65,7 +69,8 @@ class Judgement:
         with np.errstate(all="ignore"):
             for comparison in self.comparisons:
                 ratios = comparison.ratios()[grade]
-                misses.append(Miss(comparison, int(ratios.argmax()), grade, float(ratios.max())))
+                part, proven = int(ratios.argmax()), self.expected.proven
+                misses.append(Miss(comparison, part, grade, float(ratios[part]), proven))
         # The first quantity explains more than one that merely follows from it.
         return next((miss for miss in misses if miss.ratio > 1), max(misses, key=lambda m: m.ratio))
 
@@ -88,8 +93,8 @@ def judge(solver: Solver, problem: Problem, after: Problem | None = None) -> Jud
     return conclude(solver, problem, expected, solver.call(problem, after))
 
 
-def prepare(solver: Solver, problem: Problem) -> Expected:
-    """The half of judging that comes before the call."""
+def prepare(solver: Solver, problem: Problem, expect: Expect = expect) -> Expected:
+    """The half of judging that comes before the call. `expect` may be a cache."""
     declaration = solver.declaration
     penalties = getattr(problem, problem.operation.penalty) if problem.operation.penalty else 1.0
     may_be_zero = "zero_lam" in declaration.supports[problem.operation] and not np.ndim(penalties)
@@ -100,7 +105,7 @@ def prepare(solver: Solver, problem: Problem) -> Expected:
     if expected.unfair:
         raise NoVerdict(expected.unfair)
     if problem.operation in declaration.returns_intercept:
-        expected.required = 2
+        return replace(expected, required=2)
     return expected
 
 

@@ -40,6 +40,7 @@ class Finding:
     violation: Violation
     also_breaks: list[str]
     note: str = ""
+    confirmed: bool = False  # by mpmath
     case_file: Path | None = None
 
     @property
@@ -55,6 +56,7 @@ class Shortfall:
     point: Point
     miss: Miss | None  # None if the solver broke down
     failure: str = ""
+    confirmed: bool = False
     case_file: Path | None = None
 
     @property
@@ -67,6 +69,7 @@ class Results:
     target: Target
     declaration: Declaration
     profile: str
+    search: str
     seed: int
     cases: int  # distinct problems that were judged
     checks: list[CheckResult]
@@ -75,6 +78,7 @@ class Results:
     grades: Mapping[str, Grade]  # of each operation, over the results that passed
     worst: Grade  # over all results
     points: list[Point]
+    unproven: int  # results that were compared with a stable solver's, not the oracle's
     coverage: Mapping[str, int]
     skipped: Mapping[str, int]  # problems without a verdict, by reason
     largest: tuple[int, int]  # the most rows, and the most columns

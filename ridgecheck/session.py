@@ -16,7 +16,7 @@ from ridgecheck.candidates.loading import Target
 from ridgecheck.candidates.local import LocalSolver
 from ridgecheck.candidates.solver import Declaration, Solver
 from ridgecheck.errors import UsageError
-from ridgecheck.explain.findings import findings, shortfall
+from ridgecheck.explain.findings import confirmed, findings, shortfall
 from ridgecheck.laws.law import Law, Violation
 from ridgecheck.operations import LAWS, laws_of
 from ridgecheck.results import CheckResult, Finding, Results
@@ -73,6 +73,7 @@ def run(target: Target, plan: Plan, options: Options) -> Results:
                 _explain(solver, plan, tally, results)
             except KeyboardInterrupt:
                 results.stopped = results.stopped or "it was interrupted while shrinking"
+        results.findings = [confirmed(each, solver.declaration) for each in results.findings]
     _give_reasons(results)
     results.seconds = perf_counter() - start
     return results
@@ -97,10 +98,12 @@ def _search(
         tally.worst = Grade.WRONG
         return "the candidate hung or crashed"
     tasks = list(plan.tasks(solver.declaration, selected))
-    work, names = batches(tasks, first.seconds_per_call), [check.name for check in selected]
-    jobs = min(options.jobs or _default_jobs(solver, plan, len(tasks), first), max(len(work), 1))
+    work = [[task] for task in tasks] if plan.is_steered else batches(tasks, first.seconds_per_call)
+    names = [check.name for check in selected]
+    problems = sum(map(plan.examples, tasks)) if plan.is_steered else len(tasks)
+    jobs = min(options.jobs or _default_jobs(solver, plan, problems, first), max(len(work), 1))
     # Identities make a few calls each, which adds about a quarter.
-    options.progress.start(len(tasks), 1.25 * len(tasks) * first.seconds_per_call / jobs)
+    options.progress.start(len(tasks), 1.25 * problems * first.seconds_per_call / jobs)
     tallies: Generator[Tally, None, None] = (
         judge_batch(solver, plan, batch, names) for batch in work
     )
@@ -148,6 +151,7 @@ def _summary(
         target=target,
         declaration=declaration,
         profile=plan.profile,
+        search=plan.search,
         seed=plan.seed,
         cases=len(tally.digests),
         checks=rows,
@@ -156,6 +160,7 @@ def _summary(
         grades=tally.grades,
         worst=tally.worst,
         points=tally.points,
+        unproven=tally.unproven,
         coverage=tally.coverage,
         skipped=tally.skipped,
         largest=tally.largest,

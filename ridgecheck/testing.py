@@ -1,15 +1,18 @@
 """ridgecheck in your own pytest suite."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from importlib.util import find_spec
+from itertools import product
 from typing import Any, NamedTuple, TypeVar
+from zlib import crc32
 
 import pytest
 
+from ridgecheck import options as tables
 from ridgecheck.api import check as run_checks
 from ridgecheck.candidates.loading import Target
-from ridgecheck.operations import laws_of, named
+from ridgecheck.operations import laws_of
 from ridgecheck.report import Report, text
 from ridgecheck.session import open_solver
 
@@ -22,6 +25,7 @@ class _Run:
     def __init__(self, candidate: Any, **options: Any) -> None:
         self.candidate, self._options = candidate, options
         self._report: Report | None = None
+        self.is_steered = options.get("search") == "hypothesis"
 
     def report(self, candidate: Any) -> Report:
         if candidate is not self.candidate:
@@ -36,6 +40,18 @@ class BoundCheck(NamedTuple):
 
     name: str
     run: _Run
+    label: str  # of the candidate, the search and the seed
+
+    @property
+    def id(self) -> str:
+        return f"{self.label}-{self.name}"
+
+    @property
+    def marks(self) -> list[pytest.MarkDecorator]:
+        # With `--dist loadgroup`, the tests that share a run go to one worker.
+        group = f"run{crc32(self.id.rpartition('.')[0].encode())}"
+        marks = [pytest.mark.xdist_group(group)] if find_spec("xdist") else []
+        return marks + [pytest.mark.hypothesis] * self.run.is_steered
 
     def __call__(self, candidate: Any = None) -> None:
         __tracebackhide__ = True
@@ -51,35 +67,25 @@ class BoundCheck(NamedTuple):
             pytest.skip(row.reason or f"the run is not whole: {report.stopped}")
 
 
-def check_parameters(
-    candidates: Iterable[Any], *, seeds: Sequence[int] = (), **options: Any
-) -> list[Any]:
-    """A `pytest.param(candidate, check)` for each candidate, check and seed."""
+def bound_checks(
+    candidate: Any, *, seeds: Sequence[int] = (), searches: Sequence[str] = (), **options: Any
+) -> Iterator[BoundCheck]:
+    """One for each check, seed and search. Nothing is judged until it is called."""
     only = options.pop("only", ())
+    declared = {
+        name: options[name] for name in options.keys() & (tables.OPERATION | tables.DECLARATION)
+    }
+    with closing(open_solver(Target.of(candidate, **declared))) as solver:
+        name, operations = solver.declaration.name, solver.declaration.supports
+    laws = laws_of(operations, [only] if isinstance(only, str) else only)
     seeds = seeds or [options.get("seed", 0)]
-    parameters: list[Any] = []
-    for candidate in candidates:
-        with closing(
-            open_solver(Target(candidate, operation=named(options.get("operation", "fit"))))
-        ) as solver:
-            name, operations = solver.declaration.name, list(solver.declaration.supports)
-        checks = laws_of(operations, [only] if isinstance(only, str) else only)
-        for seed in seeds:
-            for operation in operations:
-                names = [check.name for check in checks if check.operation == operation]
-                run = _Run(candidate, **{**options, "only": names, "seed": seed})
-                label = f"{name}-seed{seed}" if len(seeds) > 1 else name
-                # With `--dist loadgroup`, the tests that share a run go to one worker.
-                marks = (
-                    [pytest.mark.xdist_group(f"run{len(parameters)}")] if find_spec("xdist") else []
-                )
-                parameters += [
-                    pytest.param(
-                        candidate, BoundCheck(check, run), id=f"{label}-{check}", marks=marks
-                    )
-                    for check in names
-                ]
-    return parameters
+    for search, seed, operation in product(
+        searches or [options.get("search", "sweep")], seeds, operations
+    ):
+        names = [law.name for law in laws if law.operation is operation]
+        run = _Run(candidate, **{**options, "only": names, "seed": seed, "search": search})
+        label = "-".join([name, *[search] * run.is_steered, *[f"seed{seed}"] * (len(seeds) > 1)])
+        yield from (BoundCheck(each, run, label) for each in names)
 
 
 def parametrize_with_checks(candidates: Iterable[Any], **options: Any) -> Callable[[Test], Test]:
@@ -90,4 +96,9 @@ def parametrize_with_checks(candidates: Iterable[Any], **options: Any) -> Callab
         def test_ridge(candidate, check):
             check(candidate)
     """
-    return pytest.mark.parametrize(("candidate", "check"), check_parameters(candidates, **options))
+    parameters = [
+        pytest.param(candidate, check, id=check.id, marks=check.marks)
+        for candidate in candidates
+        for check in bound_checks(candidate, **options)
+    ]
+    return pytest.mark.parametrize(("candidate", "check"), parameters)

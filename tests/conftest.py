@@ -15,6 +15,7 @@ def private_cache(tmp_path_factory):
     """Keep saved cases out of the real cache folder."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)  # as for users, and it saves time
         yield
 
 

@@ -100,7 +100,7 @@ def test_a_file_that_cannot_be_read_is_never_overwritten(run, content, cause):
     assert run.file.read_text() == content
 
 
-@pytest.mark.parametrize("operation", OPERATIONS)
+@pytest.mark.parametrize("operation", OPERATIONS.values(), ids=str)
 def test_saved_problems_come_back_bit_for_bit(operation):
     choose = numpy_chooser(np.random.default_rng(0))
     for shape in [(3, 2)] * 30 + [(90, 70)]:

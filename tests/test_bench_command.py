@@ -129,6 +129,25 @@ def test_the_page_stands_alone_and_keeps_names_as_text(outcome):
         assert visit.problems == []
 
 
+def test_bench_and_check_agree_on_a_solver_that_raises_when_it_does_not_converge(folder):
+    folder.write(
+        "krylov.py",
+        """
+        import numpy as np
+        from scipy.sparse.linalg import cg
+
+        def fit(X, y, lam):
+            coef, info = cg(X.T @ X + lam * np.eye(X.shape[1]), X.T @ y, rtol=1e-12, maxiter=100)
+            if info:
+                raise RuntimeError("did not converge")
+            return coef
+        """,
+    )
+    words = ("krylov.py:fit", "--accuracy", "1e-8")
+    assert folder.check(*words)[0] == 0
+    assert bench(folder.path, *words, "--quick", "--shape=20x5").returncode == 0
+
+
 @pytest.mark.parametrize(
     ("argument", "message"),
     [

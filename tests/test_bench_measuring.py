@@ -20,6 +20,7 @@ from ridgecheck.bench.timing import format_seconds, interleave
 from ridgecheck.conventions import Convention
 from ridgecheck.errors import UsageError
 from ridgecheck.judge import expect
+from ridgecheck.operations import named
 from ridgecheck.problems.problem import Problem
 from ridgecheck.threads import thread_environment
 
@@ -97,7 +98,7 @@ def test_rival_workloads_do_the_same_work(shape):
 def test_hard_problems_are_ill_conditioned_and_judged_by_the_oracle(shape):
     dataset = ill_conditioned(shape)
     assert np.linalg.cond(dataset.X) == pytest.approx(1e5)
-    assert expect(Problem("fit", *dataset), Convention("free")).proven
+    assert expect(Problem(named("fit"), **dataset._asdict()), Convention("free")).proven
 
 
 @pytest.mark.parametrize(

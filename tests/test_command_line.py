@@ -1,9 +1,10 @@
-"""Targets, bad usage, and pytest as a front end."""
+"""Targets and bad usage."""
 
 import pytest
 
 from ridgecheck.candidates.builtin import BUILT_IN, Library, built_in
 from ridgecheck.errors import UsageError
+from ridgecheck.operations import LAWS
 from tests.conftest import ROOT
 
 
@@ -66,7 +67,7 @@ def test_a_missing_library_says_how_to_install_it(monkeypatch):
 
 def test_list_and_its_page_show_every_law(folder):
     listed = folder.run("list").stdout
-    assert all(entry.law in listed for entry in catalogue())
+    assert all(law.statement in listed for law in LAWS.values())
     assert all(name in listed for name in BUILT_IN)
     assert folder.run("list", "--markdown").stdout in (ROOT / "docs/checks.md").read_text()
 
@@ -75,40 +76,3 @@ def test_help_loads_nothing_heavy(folder):
     done = folder.python("-X", "importtime", "-m", "ridgecheck", "--help")
     assert "replay" in done.stdout
     assert "numpy" not in done.stderr
-
-
-@pytest.mark.parametrize("workers", [[], ["-n", "2", "--dist", "loadgroup"]])
-def test_pytest_checks_a_candidate(folder, workers):
-    right, wrong = folder.solver(), folder.solver("lam *= 1.001", "wrong.py")
-    words = ["-m", "pytest", ROOT / "properties", "--ridge-profile", "quick", *workers]
-    words += ["-p", "no:cacheprovider"]
-    assert folder.python(*words, "--candidate", right).returncode == 0
-    done = folder.python(*words, "--candidate", right, "--candidate", wrong)
-    assert done.returncode == 1
-    assert "wrong.py:fit-fit.matches_oracle" in done.stdout
-    assert "To reproduce" in done.stdout
-    assert folder.python(*words, "--candidate", "absent.py:fit").returncode == 2
-
-
-def test_parametrize_with_checks_in_a_users_suite(folder):
-    folder.solver()
-    folder.write(
-        "test_mine.py",
-        """
-        from ridgecheck.testing import parametrize_with_checks
-        from mine import fit
-
-        def mutating(X, y, lam):
-            coef = fit(X, y, lam)
-            y += 1
-            return coef
-
-        @parametrize_with_checks([fit, mutating], profile="quick")
-        def test_ridge(candidate, check):
-            check(candidate)
-        """,
-    )
-    summary = folder.python("-m", "pytest", "-q", "-rfs").stdout
-    assert "FAILED test_mine.py::test_ridge[mutating-fit.inputs_unchanged]" in summary
-    assert "1 failed" in summary
-    assert "needs sample_weight in supports" in summary

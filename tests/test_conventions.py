@@ -11,6 +11,7 @@ from ridgecheck.candidates.declaring import meet
 from ridgecheck.candidates.loading import Target, load
 from ridgecheck.candidates.local import LocalSolver
 from ridgecheck.explain.diagnosis import probe
+from ridgecheck.operations import named
 from ridgecheck.problems.examples import example
 from tests.libraries import require
 from tests.zoo import correct_fits as fits
@@ -32,7 +33,7 @@ def assert_same_objective(found, candidate):
     meet(solver)
     declared = solver.declaration.convention
     assert (found.intercept, found.standardize) == (declared.intercept, declared.standardize)
-    problem = example("fit", 9, 3, 0.7)
+    problem = example(named("fit"), 9, 3, 0.7)
     weighted = any("sample_weight" in each for each in solver.declaration.supports.values())
     arguments = 0.7, problem.X, problem.y, np.linspace(1, 1 + weighted, 9)
     assert found.canonical_lam(*arguments) == pytest.approx(declared.canonical_lam(*arguments))

@@ -10,6 +10,7 @@ import pytest
 
 from ridgecheck.candidates import isolated
 from ridgecheck.candidates.loading import Target
+from ridgecheck.operations import named
 from ridgecheck.problems.examples import example
 
 SPAWN = "import subprocess; subprocess.Popen(['sleep', '600'])"
@@ -83,7 +84,7 @@ def test_a_slow_solver_is_told_from_one_that_hangs_when_large(folder, monkeypatc
     monkeypatch.chdir(folder.path)
     target = Target(folder.solver(f"time.sleep({seconds})"))
     with closing(isolated.IsolatedSolver(target)) as solver:
-        assert solver.call(example("fit", 300, 1, 1.0)).failure.kind == kind
+        assert solver.call(example(named("fit"), 300, 1, 1.0)).failure.kind == kind
 
 
 def start_slow_check(folder):

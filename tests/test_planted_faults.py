@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from ridgecheck import Candidate, check
-from ridgecheck.operations import OPERATIONS
+from ridgecheck.operations import LAWS, OPERATIONS
 from tests.zoo import correct_fits, correct_operations, faulty_fits, faulty_operations
 
 FAULTS = faulty_fits.FAULTS | faulty_operations.FAULTS
@@ -78,7 +78,7 @@ DECLARED = {
 }
 
 
-@pytest.mark.parametrize("entry", catalogue(), ids=lambda entry: entry.name)
+@pytest.mark.parametrize("entry", LAWS.values(), ids=lambda entry: entry.name)
 def test_check_passes_a_correct_solver_and_fails_a_faulty_one(entry):
     def status(candidate):
         profile = "quick" if entry.of_every_call else "default"
@@ -87,18 +87,18 @@ def test_check_passes_a_correct_solver_and_fails_a_faulty_one(entry):
 
     right = DECLARED.get(entry.name, RIGHT)
     needed = {
-        name: getattr(right, name) if name in (entry.operation, *entry.uses) else None
-        for name in OPERATIONS
+        name: getattr(right, name) if operation in (entry.operation, *entry.uses) else None
+        for name, operation in OPERATIONS.items()
     }
     right = replace(
         right, **needed, intercept="none" if entry.name == "kernel.kernel_ridge" else "free"
     )
-    function = getattr(right, entry.operation)
+    function = getattr(right, entry.operation.name)
     wrong = (
         breaking(function, entry.claim)
         if entry.claim in CONTRACT
-        else erratic(function, entry.operation)
+        else erratic(function, entry.operation.name)
     )
-    if not entry.of_every_call:  # the others pass on every seed in test_correct_solvers.py
+    if not entry.of_every_call:  # the others pass in test_correct_solvers.py
         assert status(right) == "passed"
-    assert status(replace(right, **{entry.operation: wrong})) == "failed"
+    assert status(replace(right, **{entry.operation.name: wrong})) == "failed"

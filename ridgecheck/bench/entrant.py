@@ -3,30 +3,26 @@
 import math
 import statistics
 import time
-from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, cast
 
 from ridgecheck.bench.accuracy import relative_error
 from ridgecheck.bench.datasets import Dataset, gaussian
 from ridgecheck.bench.shapes import SMALL, Shape
 from ridgecheck.bench.timing import SAMPLE_SECONDS
-from ridgecheck.bounds.comparison import Expected, Malformed
-from ridgecheck.bounds.grades import Grade
+from ridgecheck.bounds.comparison import Expected
 from ridgecheck.candidates.declaring import meet
 from ridgecheck.candidates.isolated import IsolatedSolver
 from ridgecheck.candidates.loading import Target
 from ridgecheck.candidates.solver import FATAL
-from ridgecheck.conventions import Convention
 from ridgecheck.errors import NoVerdict, UsageError
-from ridgecheck.judge import expect
+from ridgecheck.judge import Expect, conclude, expect, prepare
 from ridgecheck.operations import FIT
 from ridgecheck.problems.problem import Problem
 
 Status: TypeAlias = Literal[
     "ok", "wrong", "raised", "malformed", "crashed", "timed out", "out of memory", "skipped"
 ]
-Expect: TypeAlias = Callable[[Problem, Convention, float], Expected]
 
 # These say that a problem was too large or out of scope, not that the solver is at fault.
 EXCUSED = ("timed out", "out of memory", "skipped")
@@ -75,72 +71,73 @@ class Entrant:
         """Make one untimed call, and judge it against the entrant's own objective."""
         if self._cold:
             self._wake()
-        trial = self._pose(dataset)
-        if trial.status == "ok":
-            declared = self.declaration
+        showing = self._pose(dataset)
+        if showing.status == "ok":
             try:
-                trial.expected = expect(trial.problem, declared.convention, declared.tolerance)
+                showing.expected = prepare(self._solver, showing.problem, expect)
             except NoVerdict as reason:
-                return trial.stop("skipped", str(reason))
-            self._call(trial)
-        return trial
+                return showing.stop("skipped", str(reason))
+            self._call(showing)
+        return showing
 
-    def sample(self, trial: Showing) -> float | None:
+    def sample(self, showing: Showing) -> float | None:
         """Return the seconds of a call, as timed in the child; None once it gives no answer."""
         seconds: list[float] = []
         deadline = time.perf_counter() + SAMPLE_SECONDS
         while not seconds or time.perf_counter() < deadline:
-            if trial.status not in ("ok", "wrong") or (taken := self._call(trial)) is None:
+            if showing.status not in ("ok", "wrong") or (taken := self._call(showing)) is None:
                 return None
             seconds.append(taken)
         return statistics.median(seconds)
 
     def _wake(self) -> float | None:
         """Make a process's first call, which may import or compile and so gets longer."""
-        self._cold, trial = False, self._pose(gaussian(SMALL))
-        if trial.status != "ok":
+        self._cold, showing = False, self._pose(gaussian(SMALL))
+        accepts = self.declaration.accepts
+        if showing.status != "ok" or (
+            accepts and not accepts(showing.problem.X, showing.problem.y)
+        ):
             return None
         usual, self._solver.timeout = self._solver.timeout, self._first_call_limit
-        reply = self._solver.call(trial.problem)
+        reply = self._solver.call(showing.problem)
         self._solver.timeout = usual
         if reply.failure and reply.failure.kind == "hung":
             self._too_slow[Shape(1, 1)] = f"its first call took over {self._first_call_limit:g} s"
         return None if reply.failure else reply.seconds
 
     def _pose(self, dataset: Dataset) -> Showing:
-        trial, accepts = Showing(Problem(FIT, **dataset._asdict())), self.declaration.accepts
+        showing = Showing(Problem(FIT, **dataset._asdict()))
         for shape, reason in self._too_slow.items():
             if Shape(*dataset.X.shape).covers(shape):
-                return trial.stop("skipped", reason)
-        if accepts and not accepts(dataset.X, dataset.y):
-            return trial.stop("skipped", "it does not accept this input")
+                return showing.stop("skipped", reason)
         try:
-            return Showing(self.declaration.convention.restate(trial.problem))
+            return Showing(self.declaration.convention.restate(showing.problem))
         except NoVerdict as reason:
-            return trial.stop("skipped", str(reason))
+            return showing.stop("skipped", str(reason))
 
-    def _call(self, trial: Showing) -> float | None:
-        assert trial.expected is not None
-        reply = self._solver.call(trial.problem)
-        if reply.failure:
-            kind, shape = reply.failure.kind, Shape(*trial.problem.X.shape)
-            self._cold = kind in FATAL
-            if kind == "hung":
-                self._too_slow[shape] = f"it timed out at {shape}"
-            trial.stop("timed out" if kind in ("hung", "too slow") else kind, reply.failure.message)
+    def _call(self, showing: Showing) -> float | None:
+        assert showing.expected is not None
+        reply = self._solver.call(showing.problem)
+        kind, shape = reply.failure and reply.failure.kind, Shape(*showing.problem.X.shape)
+        self._cold = kind in FATAL
+        if reply.failure and kind == "hung":  # the user's limit is on time, and accuses nobody
+            self._too_slow[shape] = f"it timed out at {shape}"
+            showing.stop("timed out", reply.failure.message)
             return None
         try:
-            comparisons = trial.expected.compare(reply.values)
-        except Malformed as reason:
-            trial.stop("malformed", str(reason))
+            made = conclude(self._solver, showing.problem, showing.expected, reply)
+        except NoVerdict as reason:
+            showing.stop("out of memory" if kind == "out of memory" else "skipped", str(reason))
             return None
-        coef, grade = comparisons[0], Grade.required_by(self.declaration.accuracy)
+        if failure := made.reply.failure:
+            status = "skipped" if made.is_right else cast(Status, failure.kind)
+            showing.stop(status, failure.message)
+            return None
+        coef = made.comparisons[0]
         error = relative_error(coef.got, coef.quantity.exact)
-        trial.error = max(trial.error or 0.0, math.inf if math.isnan(error) else error)
-        trial.changes_inputs |= bool(reply.changed_inputs)
-        for comparison in comparisons:
-            if comparison.ratios()[grade].max() > 1:
-                name = comparison.quantity.name
-                trial.stop("wrong", f"{name} is outside the {grade.label} error bound")
-                break
+        showing.error = max(showing.error or 0.0, math.inf if math.isnan(error) else error)
+        showing.changes_inputs |= bool(reply.changed_inputs)
+        if not made.is_right:
+            name = made.miss(made.required).comparison.quantity.name
+            showing.stop("wrong", f"{name} is outside the {made.required.label} error bound")
         return reply.seconds

@@ -97,7 +97,7 @@ def squared_bounds(root: float | Array, root_bounds: Array) -> Array:
     return np.asarray(root_bounds * (2 * root + root_bounds))
 
 
-@term("a sum of squared errors taken as y'y - 2 b'X'y + b'X'X b")
+@term("a sum of squared errors expanded as y'y - 2 b'X'y + b'X'X b, from uncentred sums")
 def expanded_squares(truth: Truth) -> Array:
     return from_grade(Grade.TEXTBOOK, truth.rounding.gram * truth.data_size * truth.data_size)
 

@@ -71,7 +71,7 @@ def row_bounds(truth: Truth) -> Rows:
     direct = rows_by_primal_gram(levers) if p <= n else rows_by_subtraction(levers)
     if p >= n:
         direct = np.maximum(direct, rows_by_dual_gram(levers))
-    textbook = np.maximum(rows_by_primal_inverse(levers), rows_by_dual_inverse(levers))
+    textbook = rows_by_inverse(levers)
     if not truth.proven:
         direct, textbook, stable = direct + stable, textbook + stable, 2 * stable
     bounds = with_stopping(truth, stable, direct, textbook)
@@ -101,8 +101,8 @@ def rows_by_dual_gram(levers: Levers) -> Array:
     return levers.dual(levers.truth.gram_size)
 
 
-@term("the hat matrix from an explicit inverse of the uncentred X'X + lam I")
-def rows_by_primal_inverse(levers: Levers) -> Array:
+@term("the hat matrix from an explicit inverse of either uncentred Gram matrix")
+def rows_by_inverse(levers: Levers) -> Array:
     """An explicit inverse has a small residual on one side only, and its entries are rounded."""
     truth, design, gain = levers.truth, levers.truth.design, levers.gain
     gram, moment = truth.textbook_gram_size, truth.textbook_norm * truth.raw_response
@@ -110,11 +110,6 @@ def rows_by_primal_inverse(levers: Levers) -> Array:
     lengths *= design.root_weights * design.scale_spread
     one_sided = truth.rounding.gram * gram * truth.primal_inverse
     extra = np.array([gain * moment + lengths * truth.coef_norm, gain * lengths])
-    return np.asarray(levers.primal(lengths, gram, moment) + one_sided * extra)
-
-
-@term("the hat matrix from an explicit inverse of XX' + lam I")
-def rows_by_dual_inverse(levers: Levers) -> Array:
-    truth, gram = levers.truth, levers.truth.textbook_gram_size
-    inverting = truth.rounding.gram * gram * truth.dual_inverse
-    return np.asarray(levers.dual(gram) + inverting * levers.cancelling)
+    primal = levers.primal(lengths, gram, moment) + one_sided * extra
+    dual = levers.dual(gram) + truth.rounding.gram * gram * truth.dual_inverse * levers.cancelling
+    return np.asarray(np.maximum(primal, dual))

@@ -13,7 +13,7 @@ from ridgecheck.candidates.estimators import from_estimator
 from ridgecheck.candidates.importing import existing, import_target
 from ridgecheck.candidates.program import from_program, r_command, split_command
 from ridgecheck.errors import UsageError
-from ridgecheck.operations import FIT, Operation
+from ridgecheck.operations import FIT, Operation, named
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,18 @@ class Target:
     is_command: bool = False
     operation: Operation = FIT  # what a bare function computes
     overrides: Mapping[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def of(
+        cls, subject: Any, is_command: bool = False, operation: str = "fit", **fields: Any
+    ) -> "Target":
+        """From the user's options. A field that is None is left as the candidate declares it."""
+        if isinstance(subject, Target):
+            return subject
+        overrides = {name: value for name, value in fields.items() if value is not None}
+        if overrides.get("standardize") == "none":
+            overrides["standardize"] = None
+        return cls(subject, is_command, named(operation), overrides)
 
     @property
     def name(self) -> str:

@@ -5,66 +5,36 @@ import os
 import sys
 from pathlib import Path
 
-from ridgecheck.cli.targets import add_declaration, add_operation, add_target, target_of
+from ridgecheck import options
+from ridgecheck.cli.targets import add_declaration, add_options, add_target, target_of
 from ridgecheck.errors import UsageError
-from ridgecheck.files import write_atomically
+from ridgecheck.files import cache_folder, write_atomically
 
 STATUS = {"passed": 0, "failed": 1, "incomplete": 2}
-OPTIONS = (
-    *("profile", "seed", "only", "jobs", "timeout", "fail_fast"),
-    *("data", "target", "ignore", "cases", "baseline", "update_baseline"),
-)
+OPTIONS = ("timeout", "search", "fail_fast", *options.SEARCH, *options.OWN_DATA, *options.FILES)
 FORMATS = ("json", "junit", "html")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_target(parser)
-    add_operation(parser)
+    add_target(parser, options.OPERATION)
     add_declaration(parser)
-    search = parser.add_argument_group("the search")
-    search.add_argument("--profile", choices=["quick", "default", "thorough"], default="default")
-    search.add_argument("--seed", metavar="N", type=int, default=0)
+    search = add_options(parser, "the search", options.SEARCH)
     search.add_argument(
-        "--only",
-        metavar="GLOB",
-        action="append",
-        default=[],
-        help="run only these checks; may be repeated",
+        "--search", choices=["sweep", "hypothesis"], help="who chooses the problems"
     )
-    search.add_argument("--jobs", metavar="N", type=int, help="processes (default: the cores)")
     search.add_argument("-x", "--fail-fast", action="store_true", help="stop at the first failure")
-    search.add_argument(
-        "--data", metavar="FILE", help="judge on this CSV, TSV or .npz file instead"
-    )
-    search.add_argument("--target", metavar="COLUMN", help="the response in the --data file")
-    search.add_argument(
-        "--ignore",
-        metavar="COLUMN",
-        action="append",
-        default=[],
-        help="leave out a column, by name or number",
-    )
-    output = parser.add_argument_group("files")
+    add_options(parser, "your own data", options.OWN_DATA)
+    files = add_options(parser, "files", options.FILES)
     for name in FORMATS:
-        output.add_argument(
-            f"--{name}",
-            metavar="FILE",
-            help=f"also write the report as {name}; - for standard output",
-        )
-    output.add_argument(
-        "--cases", metavar="DIR", help="where to save cases (default: your cache folder)"
-    )
-    output.add_argument(
-        "--baseline", metavar="FILE", help="fail only on what this file does not hold"
-    )
-    output.add_argument(
-        "--update-baseline", action="store_true", help="record this run in the baseline"
-    )
+        help = f"also write the report as {name}; - for standard output"
+        files.add_argument(f"--{name}", metavar="FILE", help=help)
 
 
 def run(arguments: argparse.Namespace) -> int:
     # Before NumPy loads: small matrices gain nothing from threads, and starting them costs time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Hypothesis would otherwise keep its caches in the user's folder.
+    os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", str(cache_folder() / "hypothesis"))
     from ridgecheck.api import check
     from ridgecheck.cli.terminal import TerminalProgress, show
 
@@ -72,9 +42,7 @@ def run(arguments: argparse.Namespace) -> int:
     outputs = {name: file for name in FORMATS if (file := getattr(arguments, name))}
     _refuse_clashes(arguments, list(outputs.values()))
     with TerminalProgress(arguments.profile) as progress:
-        report = check(
-            target, progress=progress, **{name: getattr(arguments, name) for name in OPTIONS}
-        )
+        report = check(target, progress=progress, **options.given(arguments, OPTIONS))
     try:
         for name, file in outputs.items():
             content = getattr(report, f"to_{name}")()

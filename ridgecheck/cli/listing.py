@@ -14,9 +14,8 @@ def run(arguments: argparse.Namespace) -> int:
 
     checks = LAWS.values()
     claims = [check.claim for check in checks]
-    shared = {
-        f"*.{check.claim}": check.statement for check in checks if claims.count(check.claim) > 1
-    }
+    everywhere = {claim for claim in claims if claims.count(claim) == len(OPERATIONS)}
+    shared = {f"*.{check.claim}": check.statement for check in checks if check.claim in everywhere}
     laws = shared | {
         check.name: check.statement for check in checks if f"*.{check.claim}" not in shared
     }

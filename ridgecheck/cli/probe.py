@@ -4,13 +4,13 @@ import argparse
 import sys
 from contextlib import closing
 
-from ridgecheck.cli.targets import add_operation, add_target, target_of
+from ridgecheck import options
+from ridgecheck.cli.targets import add_target, target_of
 from ridgecheck.errors import UsageError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_target(parser)
-    add_operation(parser)
+    add_target(parser, options.OPERATION)
 
 
 def run(arguments: argparse.Namespace) -> int:

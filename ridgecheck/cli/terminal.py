@@ -10,7 +10,7 @@ COLOURS = {"PASSED": "green", "FAILED": "red", "INCOMPLETE": "yellow"}
 
 
 class TerminalProgress(Progress):
-    def __init__(self, profile: str) -> None:
+    def __init__(self, profile: str | None) -> None:
         self._profile = profile
         self._bar: Any = None
 

@@ -123,7 +123,7 @@ def _sample(solver: Solver, operations: Sequence[Operation], plan: Plan) -> Iter
     for operation in operations:
         for number in range(0, 4 * CONFIRMING_PROBLEMS // len(operations), 4):
             with suppress(NoVerdict):
-                yield replace(plan, data=None).problem(
+                yield Plan(plan.profile, plan.seed).problem(
                     Task(operation, "sweep", number), solver.declaration
                 )[0]
 

@@ -5,8 +5,9 @@ from contextlib import contextmanager, suppress
 
 from ridgecheck.bounds.grades import Grade
 from ridgecheck.candidates.isolated import IsolatedSolver
-from ridgecheck.candidates.solver import FATAL, Solver
+from ridgecheck.candidates.solver import FATAL, Declaration, Solver
 from ridgecheck.errors import NoVerdict
+from ridgecheck.explain.confirming import confirm
 from ridgecheck.explain.digits import measure
 from ridgecheck.explain.shrinking import Exhausted, shrink
 from ridgecheck.judge import Judgement, judge
@@ -179,6 +180,16 @@ def _impatient(solver: Solver, witness: Witness) -> Iterator[None]:
         solver.timeout = patience
 
 
+def confirmed(finding: Finding, declaration: Declaration) -> Finding:
+    """A finding that rests on an exact answer is reported only once mpmath agrees with that."""
+    violation = finding.violation
+    if violation.miss or violation.kind == "value":
+        problem = violation.calls[-1] if violation.calls else finding.problem
+        with suppress(NoVerdict):  # an identity may have asked only for variations of it
+            finding.confirmed = confirm(problem, declaration.convention)
+    return finding
+
+
 def shortfall(solver: Solver, loss: Loss) -> Shortfall:
     """Shrink the worst loss of a passing operation, keeping its grade and most of its size."""
     kept: list[Judgement] = []
@@ -200,4 +211,5 @@ def shortfall(solver: Solver, loss: Loss) -> Shortfall:
     made = kept[-1]
     if made.reply.failure:
         return Shortfall(made.problem, measure(made), None, made.reply.failure.message)
-    return Shortfall(made.problem, measure(made), made.miss(Grade(made.grade - 1)))
+    miss, convention = made.miss(Grade(made.grade - 1)), solver.declaration.convention
+    return Shortfall(made.problem, measure(made), miss, confirmed=confirm(made.problem, convention))

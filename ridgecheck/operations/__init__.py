@@ -13,6 +13,7 @@ from ridgecheck.operations.fit import FIT
 from ridgecheck.operations.gcv import GCV
 from ridgecheck.operations.kernel import KERNEL
 from ridgecheck.operations.loo import LOO
+from ridgecheck.operations.loo_path import LOO_PATH
 from ridgecheck.operations.operation import Operation
 from ridgecheck.operations.path import PATH
 from ridgecheck.operations.predict import PREDICT
@@ -23,7 +24,21 @@ __all__ = ["FIT", "LAWS", "OPERATIONS", "Operation", "laws_of", "named"]
 
 OPERATIONS = {
     operation.name: operation
-    for operation in (FIT, PREDICT, DUAL, KERNEL, TIKHONOV, PATH, LOO, GCV, DF, SELECT, CV, BUDGET)
+    for operation in (
+        FIT,
+        PREDICT,
+        DUAL,
+        KERNEL,
+        TIKHONOV,
+        PATH,
+        LOO,
+        LOO_PATH,
+        GCV,
+        DF,
+        SELECT,
+        CV,
+        BUDGET,
+    )
 }
 LAWS = {law.name: law for operation in OPERATIONS.values() for law in operation.laws.values()}
 

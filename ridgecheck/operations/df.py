@@ -36,10 +36,10 @@ def exact(problem: Problem, convention: Convention, rounding: Rounding) -> Expec
     else:
         squares = design.singular_values**2
         trace = (squares / (squares + truth.lam)).sum() + design.free_intercept
-    return expected([truth], Quantity("df", np.array(trace), df_bounds(truth)))
+    return expected([truth], Quantity("df", np.array(trace), _bounds(truth)))
 
 
-def df_bounds(truth: Truth) -> Array:
+def _bounds(truth: Truth) -> Array:
     stable = df_under_input_rounding(truth) * (1 if truth.proven else 2)
     one_sided = 1 + truth.gain * truth.textbook_norm
     direct, textbook = stable + df_by_gram(truth), (stable + df_by_inverse(truth)) * one_sided

@@ -56,7 +56,7 @@ def alpha_from_residuals(truth: Truth) -> Array:
     return residual_bounds(truth) / truth.lam
 
 
-@term("alpha by an explicit inverse of W K + lam I")
+@term("alpha by a pseudoinverse of W K + lam I")
 def alpha_by_inverse(truth: Truth) -> float:
     """That system is not symmetric, and its rounding is normwise in the unweighted rows."""
     design, inverse = truth.design, truth.dual_inverse

@@ -22,7 +22,7 @@ from ridgecheck.conventions import Convention
 from ridgecheck.errors import NoVerdict
 from ridgecheck.laws.law import LINEAR_PENALTY, RAW_COLUMNS, Outcome, equal
 from ridgecheck.laws.trial import Trial
-from ridgecheck.operations.df import DF, df_bounds
+from ridgecheck.operations.df import DF
 from ridgecheck.operations.engines import mpmath_by_target, reference_formula
 from ridgecheck.operations.fit import FIT, fitted
 from ridgecheck.operations.operation import USUAL_CAPABILITIES, Effort, Operation
@@ -53,17 +53,12 @@ def exact(problem: Problem, convention: Convention, rounding: Rounding) -> Expec
 def _bounds(truth: Truth, rows: Rows, spare: float) -> Array:
     """On n RSS / spare^2, through its square root."""
     n, rho = len(truth.y), truth.residual_norm
-    spare_bounds = np.maximum(rows.slack_bounds.sum(axis=1), spare_from_df(truth))
+    spare_bounds = rows.slack_bounds.sum(axis=1)
     residuals = np.fmax(norms(rows.residual_bounds, 1), rss_from_a_fit(truth))
     root = sqrt(n) * (residuals + rho * spare_bounds / spare) / spare
     root = np.where(spare_bounds < FIRST_ORDER_LIMIT * spare, root, np.inf)
     bounds = squared_bounds(sqrt(n) * rho / spare, root)
     return ladder(*(bounds + expanded_squares(truth) * n / (spare * spare)))
-
-
-@term("GCV with n - df taken by subtraction")
-def spare_from_df(truth: Truth) -> Array:
-    return np.where(np.arange(Grade.WRONG) >= Grade.DIRECT, df_bounds(truth), 0.0)
 
 
 @term("GCV from the residuals of a textbook fit")

@@ -108,12 +108,12 @@ def kernel_under_input_rounding(rounding: Rounding, condition: float, change: fl
     return first_order(rounding.orthogonal * condition, rounding.orthogonal * change)
 
 
-@term("an eigendecomposition of the kernel")
+@term("SciPy's default eigendecomposition of the kernel")
 def kernel_by_factorising(rounding: Rounding, condition: float, change: float) -> float:
     return first_order(rounding.gram * condition, rounding.gram * change)
 
 
-@term("an explicit inverse of the kernel system, whose weights may stand on one side only")
+@term("a pseudoinverse of the kernel system, with the weights on one side only")
 def kernel_by_inverse(rounding: Rounding, condition: float, terms: float) -> float:
     return first_order(rounding.gram * condition, rounding.gram * condition * terms)
 

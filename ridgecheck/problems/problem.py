@@ -19,6 +19,8 @@ CAPABILITIES = (
     *("sample_weight", "multi_target", "per_target_lam", "per_feature_lam"),
     *("sparse", "float32", "integer", "zero_lam"),
 )
+# A problem with more numbers than this is saved, not printed.
+MOST_PRINTED = 200
 
 
 class Problem:
@@ -83,6 +85,12 @@ class Problem:
             "layout": self.layout in DENSE_LAYOUTS[1:],
         }
         return frozenset(name for name, is_present in present.items() if is_present)
+
+    @property
+    def is_small(self) -> bool:
+        """Small enough to print, and to solve again in mpmath."""
+        arrays = [value for _, value in self.arguments() if isinstance(value, np.ndarray)]
+        return sum(array.size for array in arrays) <= MOST_PRINTED
 
     def rows(self, kept: Array) -> Problem:
         """The problem on some of its rows, in the order given."""

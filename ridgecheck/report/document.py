@@ -1,19 +1,16 @@
 """The report as JSON."""
 
 from math import isfinite
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ridgecheck.explain.digits import Point
 from ridgecheck.judge import Miss
-from ridgecheck.problems.problem import Problem
 from ridgecheck.report import storage
-from ridgecheck.report.printing import is_printable
 from ridgecheck.report.snippets import snippet
 from ridgecheck.report.wording import coverage
-from ridgecheck.results import Results
+from ridgecheck.results import Finding, Results, Shortfall
 
 SCHEMA = 1
 
@@ -28,6 +25,7 @@ def as_dict(results: Results) -> dict[str, Any]:
         "seed": results.seed,
         "cases": results.cases,
         "profile": results.profile,
+        "search": results.search,
         "objective": str(declaration.convention),
         "seconds": round(results.seconds, 3),
         "stopped": results.stopped or None,
@@ -52,7 +50,7 @@ def as_dict(results: Results) -> dict[str, Any]:
                 "message": finding.violation.message,
                 "known": results.is_known(finding),
                 "also_breaks": finding.also_breaks,
-                **_witness(finding.problem, finding.violation.miss, finding.case_file),
+                **_witness(finding, finding.violation.miss),
                 "warnings": list(finding.violation.warnings),
                 "trace": finding.violation.trace or None,
                 "snippet": snippet(
@@ -62,17 +60,18 @@ def as_dict(results: Results) -> dict[str, Any]:
             for finding in results.findings
         ],
         "shortfalls": [
-            _digits(each.point) | _witness(each.problem, each.miss, each.case_file)
-            for each in results.shortfalls
+            _digits(each.point) | _witness(each, each.miss) for each in results.shortfalls
         ],
         "data": [_digits(point) for point in results.points] if results.data else None,
+        "unproven": results.unproven,
         "skipped": dict(results.skipped),
         "coverage": coverage(results),
     }
 
 
-def _witness(problem: Problem, miss: Miss | None, case_file: Path | None) -> dict[str, Any]:
-    printable = is_printable(problem)
+def _witness(witness: Finding | Shortfall, miss: Miss | None) -> dict[str, Any]:
+    problem, case_file = witness.problem, witness.case_file
+    printable = problem.is_small
     fields: dict[str, Any] = {
         "shape": list(problem.X.shape),
         "problem": storage.encode(problem) if printable else None,
@@ -81,6 +80,7 @@ def _witness(problem: Problem, miss: Miss | None, case_file: Path | None) -> dic
     if miss:
         fields |= {"quantity": miss.comparison.quantity.name}
         fields |= {"error": _finite(miss.error), "bound": _finite(miss.bound)}
+        fields |= {"proven": miss.proven, "confirmed": witness.confirmed}
         if printable:
             fields["returned"] = _finite(miss.comparison.got)
             fields["exact"] = _finite(miss.comparison.quantity.exact)

@@ -6,15 +6,6 @@ import numpy as np
 
 from ridgecheck.candidates.loading import Target
 from ridgecheck.judge import Miss
-from ridgecheck.problems.problem import Problem
-
-# A problem with more numbers than this is saved, not printed.
-MOST_PRINTED = 200
-
-
-def is_printable(problem: Problem) -> bool:
-    arrays = [value for value in problem.inputs().values() if isinstance(value, np.ndarray)]
-    return sum(array.size for array in arrays) <= MOST_PRINTED
 
 
 def worst_entry(miss: Miss) -> tuple[list[int], float, float]:

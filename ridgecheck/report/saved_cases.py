@@ -4,16 +4,17 @@ import json
 from collections.abc import Mapping
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
+from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
-from platformdirs import user_cache_path
-
 from ridgecheck.candidates.declaring import meet
 from ridgecheck.candidates.loading import Target
+from ridgecheck.candidates.marshalling import lay_out
 from ridgecheck.candidates.solver import Declaration
 from ridgecheck.errors import NoVerdict, UsageError
-from ridgecheck.files import FORMAT_VERSION, read_versioned, write_atomically
+from ridgecheck.explain.findings import confirmed
+from ridgecheck.files import FORMAT_VERSION, cache_folder, read_versioned, write_atomically
 from ridgecheck.judge import judge
 from ridgecheck.laws.law import Violation
 from ridgecheck.laws.trial import Trial
@@ -76,9 +77,14 @@ class SavedCase:
         return path
 
 
+def load_case(path: str | PathLike[str]) -> dict[str, Any]:
+    """The arguments of a saved case by name, as a candidate receives them."""
+    return lay_out(SavedCase.read(Path(path))[0].problem)
+
+
 def save_cases(results: Results, folder: Path | None) -> None:
     """By default in the user's cache, so that nothing is left in the working folder."""
-    chosen = folder or user_cache_path("ridgecheck") / "cases"
+    chosen = folder or cache_folder() / "cases"
     try:
         for finding in results.findings:
             finding.case_file = SavedCase.of(finding.check, finding.problem, results.target).save(
@@ -123,9 +129,10 @@ def replay(
             if each.of_every_call:
                 with suppress(NoVerdict):
                     outcomes[each] = each.run(made)
-    for each, outcome in outcomes.items():
-        if isinstance(outcome, Violation):
-            return declaration, Finding(each.name, each.statement, case.problem, outcome, [])
+        for each, outcome in outcomes.items():
+            if isinstance(outcome, Violation):
+                finding = Finding(each.name, each.statement, case.problem, outcome, [])
+                return declaration, confirmed(finding, declaration)
     if not made.comparisons:
         raise UsageError(
             f"{target.name} broke down on a case beyond its grade, so there is no verdict."

@@ -10,10 +10,8 @@ from ridgecheck.laws.law import Violation
 from ridgecheck.literals import literal
 from ridgecheck.printable import plain
 from ridgecheck.problems.arguments.kind import SPARSE_LAYOUTS
-from ridgecheck.problems.problem import Problem
+from ridgecheck.problems.problem import MOST_PRINTED, Problem
 from ridgecheck.report.printing import (
-    MOST_PRINTED,
-    is_printable,
     worst_entry,
 )
 
@@ -27,7 +25,7 @@ def snippet(
     if problem.layout in SPARSE_LAYOUTS:
         lines.append("import scipy.sparse")
     lines += [source, ""]
-    if not is_printable(problem):
+    if not problem.is_small:
         lines += _loading(problem, case_file)
     elif violation.calls:
         earlier, problem = violation.calls
@@ -55,12 +53,7 @@ def snippet(
 
 def _loading(problem: Problem, case_file: Path | None) -> list[str]:
     names = ", ".join(kind.label for kind, _ in problem.arguments())
-    return [
-        "from pathlib import Path",
-        "from ridgecheck.candidates.marshalling import lay_out",
-        "from ridgecheck.report.saved_cases import SavedCase",
-        f"{names} = lay_out(SavedCase.read(Path({str(case_file)!r}))[0].problem).values()",
-    ]
+    return ["from ridgecheck import load_case", f"{names} = load_case({str(case_file)!r}).values()"]
 
 
 def _assignments(problem: Problem, in_place: bool = False) -> list[str]:

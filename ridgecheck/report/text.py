@@ -49,6 +49,7 @@ def summary_rows(results: Results) -> Rows:
     values = [check for check in results.checks if check.name.endswith(".matches_oracle")]
     loose = sum(check.cases - check.informative for check in values)
     source = f"on {results.data}" if results.data else f"{results.profile} profile"
+    source += ", by Hypothesis" * (results.search == "hypothesis")
     n, p = results.largest
     rows = [
         ("objective", str(results.declaration.convention)),
@@ -70,6 +71,8 @@ def summary_rows(results: Results) -> Rows:
         rows.append(
             ("uninformative", f"{loose:,} results, where the bound was over 1% of the answer")
         )
+    if results.unproven:
+        rows.append(("not proven", f"{results.unproven:,} exact answers: {wording.STAND_IN}"))
     if results.skipped:
         reasons = Counter(results.skipped).most_common()
         rows.append(("no verdict", "\n".join(f"{count:,}: {reason}" for reason, count in reasons)))

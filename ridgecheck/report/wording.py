@@ -12,24 +12,23 @@ from ridgecheck.judge import Miss
 from ridgecheck.literals import literal
 from ridgecheck.operations import OPERATIONS
 from ridgecheck.problems.designs import BASES, DEFECTS, SCALINGS
-from ridgecheck.problems.problem import CAPABILITIES, Problem
+from ridgecheck.problems.problem import CAPABILITIES, MOST_PRINTED, Problem
 from ridgecheck.problems.recipes import SHAPES
 from ridgecheck.problems.responses import RESPONSES, WEIGHTS
 from ridgecheck.report.printing import (
-    MOST_PRINTED,
-    is_printable,
     target_words,
     worst_entry,
 )
 from ridgecheck.results import Finding, Results, Shortfall
 
 Rows = list[tuple[str, str]]
+STAND_IN = "at this size a stable floating-point solver stands in, and its error is allowed for"
 LAYOUTS = {"F": "Fortran order", "strided": "a strided view", "csr": "CSR", "csc": "CSC"}
 
 
 def input_rows(problem: Problem) -> Rows:
     rows = []
-    if is_printable(problem):
+    if problem.is_small:
         for kind, value in problem.arguments():
             text = literal(value)
             if isinstance(value, np.ndarray) and value.ndim == 2 and len(text) > 60:
@@ -46,7 +45,7 @@ def input_rows(problem: Problem) -> Rows:
     return [*rows, ("layout", LAYOUTS[problem.layout])] if problem.layout != "C" else rows
 
 
-def miss_rows(miss: Miss) -> Rows:
+def miss_rows(miss: Miss, confirmed: bool) -> Rows:
     comparison, name = miss.comparison, miss.comparison.quantity.name
     got: Any = comparison.got
     exact: Any = comparison.quantity.exact
@@ -54,6 +53,10 @@ def miss_rows(miss: Miss) -> Rows:
         index, got, exact = worst_entry(miss)
         name = f"{name}{index}"
     rows = [("returned", f"{name} = {literal(got)}"), ("exact", f"{name} = {literal(exact)}")]
+    if confirmed:
+        rows[1] = (rows[1][0], f"{rows[1][1]}  (confirmed by mpmath)")
+    elif not miss.proven:
+        rows[1] = (rows[1][0], f"{rows[1][1]}  (not proven: {STAND_IN})")
     if miss.error < np.inf:
         times = f"{miss.ratio:,.0f}" if 10 <= miss.ratio < 1e6 else f"{miss.ratio:.2g}"
         beyond = f"{times} times" if miss.ratio < np.inf else "above"
@@ -75,7 +78,7 @@ def finding_rows(finding: Finding, results: Results | None = None) -> Rows:
         rows += [(f"first {name}", text) for name, text in input_rows(violation.calls[0])]
     rows += input_rows(violation.calls[-1] if violation.calls else finding.problem)
     if violation.miss:
-        rows += miss_rows(violation.miss)
+        rows += miss_rows(violation.miss, finding.confirmed)
         if violation.warnings:
             rows.append(("warned", "\n".join(violation.warnings)))
         else:
@@ -120,7 +123,11 @@ def shortfall_title(shortfall: Shortfall) -> str:
 
 
 def shortfall_rows(shortfall: Shortfall, target: Target) -> Rows:
-    outcome = miss_rows(shortfall.miss) if shortfall.miss else [("outcome", shortfall.failure)]
+    outcome = (
+        miss_rows(shortfall.miss, shortfall.confirmed)
+        if shortfall.miss
+        else [("outcome", shortfall.failure)]
+    )
     return input_rows(shortfall.problem) + outcome + replay_command(shortfall.case_file, target)
 
 

@@ -1,7 +1,8 @@
 """Judging a batch of tasks."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import groupby
 
 from ridgecheck.candidates.solver import FATAL, Solver
@@ -10,8 +11,10 @@ from ridgecheck.judge import Judgement, conclude, prepare
 from ridgecheck.laws.law import Law
 from ridgecheck.laws.trial import Trial
 from ridgecheck.operations import LAWS, Operation
-from ridgecheck.search.plan import Plan
-from ridgecheck.search.sweep import Task
+from ridgecheck.problems.problem import Problem
+from ridgecheck.problems.recipes import Recipe
+from ridgecheck.search.plan import Plan, posed
+from ridgecheck.search.sweep import Task, steered_recipe
 from ridgecheck.search.tally import Tally
 
 
@@ -21,7 +24,9 @@ def judge_batch(
     """Stops at a hang or a crash."""
     batch = _Batch(solver, plan, selected)
     for identity, run in groupby(tasks, key=lambda task: LAWS.get(task.group)):
-        if identity:
+        if plan.is_steered:
+            batch.steered(identity, list(run))
+        elif identity:
             batch.identities(identity, list(run))
         else:
             batch.single_calls(list(run))
@@ -59,19 +64,45 @@ class _Batch:
             except NoVerdict as reason:
                 self._skip(task, reason)
 
-    def identities(self, check: Law, tasks: list[Task]) -> None:
+    def identities(self, law: Law, tasks: list[Task]) -> None:
         for task in tasks:
-            judgements = []
-            try:
-                trial = Trial(self.solver, self.plan.problem(task, self.solver.declaration)[0])
-                judgements = trial.judgements
-                self.tally.add_outcome(check, task, trial.problem, trial.run(check))
-            except NoVerdict as reason:
-                self.tally.counts[check.name].unjudged[str(reason)] += 1
-            for made in judgements:
-                self._add(task, made)
-            if self.tally.fatal:
-                return
+            self._trial(law, task, partial(self.plan.problem, task, self.solver.declaration))
+
+    def steered(self, law: Law | None, tasks: list[Task]) -> None:
+        from ridgecheck.search.steering import steer  # Hypothesis is slow to import
+
+        def ratio_of(task: Task, recipe: Recipe) -> float:
+            self.tally.coverage.update(recipe.families)
+            return self._trial(law, task, lambda: (posed(recipe, self.solver.declaration), ()))
+
+        for task in tasks:
+            choose = partial(steered_recipe, task, declaration=self.solver.declaration)
+            seed = int(self.plan.generator(task).integers(2**32))
+            steer(choose, partial(ratio_of, task), self.plan.examples(task), seed)
+
+    def _trial(
+        self, law: Law | None, task: Task, pose: Callable[[], tuple[Problem, object]]
+    ) -> float:
+        """Test an identity, or else make one call. Returns the largest error over bound."""
+        if self.tally.fatal:
+            return 0.0
+        ratio, judgements = 0.0, []
+        try:
+            trial = Trial(self.solver, pose()[0])
+            judgements = trial.judgements
+            if law:
+                self.tally.add_outcome(law, task, trial.problem, outcome := trial.run(law))
+                ratio = outcome.ratio
+            elif (made := trial.judge(trial.problem)).comparisons:
+                ratio = made.miss(made.required).ratio
+        except NoVerdict as reason:
+            if law:
+                self.tally.counts[law.name].unjudged[str(reason)] += 1
+            else:
+                self._skip(task, reason)
+        for made in judgements:
+            self._add(task, made)
+        return ratio
 
     def _add(self, task: Task, made: Judgement) -> None:
         checks, failure = self.of_every_call[made.problem.operation], made.reply.failure

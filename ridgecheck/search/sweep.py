@@ -56,7 +56,8 @@ def recipe_for(task: Task, choose: Chooser, declaration: Declaration) -> Recipe:
         chosen: dict[str, Any] = {field: member}
         return replace(_benign(recipe, choose), **chosen)
     if group != "sweep":
-        return _identity_recipe(task, choose, declaration)
+        recipe = _identity_recipe(task, choose, declaration, 6)
+        return recipe if number % 3 else _benign(recipe, choose)
     features = choose_features(choose, operation, supports)
     decades = 9 if number < effort.problems or "float32" in features else EXTREME_DECADES
     shape = _sweep_shape(number, choose, effort.side)
@@ -65,7 +66,17 @@ def recipe_for(task: Task, choose: Chooser, declaration: Declaration) -> Recipe:
     first_visit = number % 3 == 0 and number < 3 * effort.side**2 and max(shape) > 6
     if first_visit or number % 128 == 32:
         return _benign(recipe, choose)
-    return pick(choose, (_crossed,) * 7 + (_one_family,) * 2 + (_weak_signal,))(recipe, choose)
+    return pick(choose, _MIXES)(recipe, choose)
+
+
+def steered_recipe(task: Task, choose: Chooser, declaration: Declaration) -> Recipe:
+    """Every choice is left to the chooser. The simplest give a plain, informative problem."""
+    operation, mix = task.operation, pick(choose, (_benign, _benign, *_MIXES))
+    largest = pick(choose, (4, 6, 8, 12, operation.effort.side * 2))
+    if task.group in LAWS:
+        return mix(_identity_recipe(task, choose, declaration, min(largest, 12)), choose)
+    features = choose_features(choose, operation, declaration.supports[operation])
+    return mix(choose_recipe(choose, operation, choose_shape(choose, largest), features), choose)
 
 
 def _crossed(recipe: Recipe, choose: Chooser) -> Recipe:
@@ -89,6 +100,9 @@ def _weak_signal(recipe: Recipe, choose: Chooser) -> Recipe:
         design_decade=pick(choose, (0, 0, -3, -6, -9, recipe.design_decade)),
         penalty_decade=choose(0, 8) / 4,
     )
+
+
+_MIXES = (_crossed,) * 7 + (_one_family,) * 2 + (_weak_signal,)
 
 
 def _sweep_shape(number: int, choose: Chooser, side: int) -> tuple[int, int]:
@@ -138,10 +152,9 @@ def _large_recipe(task: Task, choose: Chooser, supports: frozenset[str]) -> Reci
     return replace(recipe, penalty_decade=choose(-2, 6) / 8, layout=choose_layout(choose, features))
 
 
-def _identity_recipe(task: Task, choose: Chooser, declaration: Declaration) -> Recipe:
+def _identity_recipe(task: Task, choose: Chooser, declaration: Declaration, largest: int) -> Recipe:
     """One target, in float64, with weights only if every operation involved takes them."""
     check = LAWS[task.group]
     involved = [declaration.supports[name] for name in (check.operation, *check.uses)]
     features = choose_features(choose, task.operation, {"sample_weight"}.intersection(*involved))
-    recipe = choose_recipe(choose, task.operation, choose_shape(choose, 6), features)
-    return recipe if task.number % 3 else _benign(recipe, choose)
+    return choose_recipe(choose, task.operation, choose_shape(choose, largest), features)

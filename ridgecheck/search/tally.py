@@ -76,6 +76,7 @@ class Tally:
     skipped: Counter[str] = field(default_factory=Counter)
     digests: set[str] = field(default_factory=set)
     largest: tuple[int, int] = (0, 0)
+    unproven: int = 0
 
     @property
     def fatal(self) -> bool:
@@ -101,6 +102,7 @@ class Tally:
         self.coverage += other.coverage
         self.skipped += other.skipped
         self.points += other.points
+        self.unproven += other.unproven
         self.digests |= other.digests
         self.worst = max(self.worst, other.worst)
         self._reach(other.largest)
@@ -136,6 +138,7 @@ class Tally:
         self.worst = max(self.worst, made.grade)
         point = measure(made)
         self.points.append(point)
+        self.unproven += not made.expected.proven
         if made.is_right:
             self._lower(problem.operation.name, made.grade)
             if made.grade > Grade.STABLE:

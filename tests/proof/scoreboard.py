@@ -12,7 +12,6 @@ import numpy as np
 from ridgecheck import UsageError, check
 from ridgecheck.candidates.builtin import BUILT_IN, built_in
 from ridgecheck.candidates.marshalling import lay_out, read_result
-from ridgecheck.oracle import slow
 from ridgecheck.report.wording import input_rows, miss_rows, shortfall_title
 from tests.libraries import R_PACKAGES
 
@@ -36,28 +35,8 @@ def release(name):
 
 
 def by_mpmath(problem, convention):
-    """The conventions are applied here anew, as a diagonal penalty in raw units."""
-    X, y, w = problem.X.astype(float), problem.y.astype(float), problem.weights
-    options = {"intercept": convention.intercept == "free", "sample_weight": w}
-    if "per_target_lam" in problem.features:
-        targets = [
-            problem.but(y=column, lam=lam)
-            for column, lam in zip(y.T, problem.lam.tolist(), strict=True)
-        ]
-        return np.stack([by_mpmath(target, convention) for target in targets], axis=-1)
-    if problem.operation == "select":
-        errors = [np.sum(w @ slow.loo(X, y, lam, **options) ** 2) for lam in problem.lams]
-        return problem.lams[np.argmin(errors)]
-    lam = problem.lam * {"sum": 1, "mean": w.sum(), "squared": problem.lam}[convention.penalty]
-    if problem.operation == "loo":
-        return slow.loo(X, y, lam, **options)
-    if problem.operation == "predict":
-        return slow.predict(X, y, lam, problem.X_new, **options)
-    spreads = (
-        np.diag(np.atleast_2d(np.cov(X.T, aweights=w, ddof=0))) if convention.standardize else 1
-    )
-    Gamma = np.diag(np.sqrt(lam * spreads * np.ones(X.shape[1])))
-    return np.append(*slow.tikhonov(X, y, Gamma, **options)[:2])
+    reading = next(iter(problem.operation.in_mpmath(problem, convention)))
+    return np.concatenate([np.ravel(value) for value in reading])
 
 
 def confirmed(name, finding, convention):
@@ -66,15 +45,13 @@ def confirmed(name, finding, convention):
     try:
         with warnings.catch_warnings(action="ignore"):
             values = read_result(
-                problem, getattr(built_in(name), problem.operation)(*inputs.values(), **weights)
+                problem,
+                getattr(built_in(name), problem.operation.name)(*inputs.values(), **weights),
             )
     except Exception:
         return finding.check.endswith(".returns")
     exact = np.ravel(by_mpmath(problem, convention))
-    if problem.operation == "fit":
-        values = (
-            np.append(values[0], values[1] if len(values) > 1 else np.zeros(problem.y.shape[1:])),
-        )
+    got = np.concatenate([np.ravel(value) for value in values])
     rng, unit = np.random.default_rng(0), np.finfo(np.result_type(problem.X, np.float32)).eps
 
     def shaken(data):
@@ -85,11 +62,11 @@ def confirmed(name, finding, convention):
         for _ in range(8)
     ]
     movement = max(np.abs(np.ravel(other) - exact).max() for other in others)
-    return not np.abs(values[0].ravel() - exact).max() <= 100 * movement
+    return not np.abs(got - exact[: len(got)]).max() <= 100 * movement
 
 
 def witness(title, problem, miss):
-    rows = input_rows(problem) + (miss_rows(miss) if miss else [])
+    rows = input_rows(problem) + (miss_rows(miss, confirmed=False) if miss else [])
     lines = [f"{label:<14}{' '.join(text.split())}" for label, text in rows]
     return "\n".join([f"{title.splitlines()[0].rstrip('.')}.", "", "```text", *lines, "```"])
 

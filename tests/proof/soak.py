@@ -7,9 +7,9 @@ from collections import Counter
 from fnmatch import fnmatch
 from functools import partial
 
-from ridgecheck import check
+from ridgecheck import check, operations
 from ridgecheck.bounds.grades import Grade
-from ridgecheck.search import plan, sweep
+from ridgecheck.search import plan
 from tests.zoo.correct_fits import FITS
 from tests.zoo.correct_operations import OPERATIONS
 
@@ -22,8 +22,8 @@ def soak(name, scale, first_seed):
     Each solver has a seed of its own, so that no problem is judged twice.
     """
     plan.PROFILES["soak"] = scale
-    for operation, effort in sweep.EFFORT.items():
-        sweep.EFFORT[operation] = effort._replace(huge=())
+    for operation in operations.OPERATIONS.values():
+        vars(operation)["effort"] = operation.effort._replace(huge=())
     seed = first_seed + list(SOLVERS).index(name)
     candidate, expected = SOLVERS[name]
     report = check(candidate, profile="soak", seed=seed, explain=False)
@@ -33,7 +33,8 @@ def soak(name, scale, first_seed):
         for row in rows.values()
     }
     alarm = "" if report.passed else f"{name}, seed {seed}: {report}"
-    lower = report.worst > Grade[expected.upper()]
+    # Outside `fit` a method may happen to do better than its class, and does on some BLAS kernels.
+    lower = report.worst > Grade[expected.upper()] or (name in FITS and report.grade != expected)
     surprise = f"{name} is {report.grade}, not {expected}" if lower else ""
     return report.cases, tallies, alarm, surprise
 

@@ -49,9 +49,25 @@ def dual_by_solve(X, y, lam, w):
     return rows_times(np.sqrt(w), sl.solve(Z @ Z.T + lam * eye(len(Z), Z), t, assume_a="pos"))
 
 
+def dual_by_full_svd(X, y, lam):
+    """Without an intercept or weights."""
+    U, s, _ = sl.svd(X, full_matrices=len(X) > X.shape[1])
+    return U @ (U.T @ y / (np.pad(s, (0, len(U) - len(s))) ** 2 + lam))
+
+
+def dual_by_smaller_gram(X, y, lam):
+    if X.shape[1] <= len(X):
+        return (y - X @ fits.primal_cholesky(X, y, lam)) / lam
+    return sl.solve(X @ X.T + lam * eye(len(X), X), y, assume_a="pos")
+
+
 def dual_by_inverse(X, y, lam, w):
     Xc, yc = X - w @ X / w.sum(), y - w @ y / w.sum()
     return np.linalg.inv(rows_times(w, Xc @ Xc.T) + lam * eye(len(X), X)) @ rows_times(w, yc)
+
+
+def dual_by_pinv(X, y, lam, w):
+    return kernel_by_pinv(X @ X.T, y, lam, w)
 
 
 def dual_by_residuals(X, y, lam, w):
@@ -67,8 +83,16 @@ def kernel_by_eigh(K, y, lam, w):
     return rows_times(root, vectors @ along)
 
 
+def kernel_by_lu(K, y, lam):
+    return np.linalg.solve(K + lam * eye(len(K), K), y)
+
+
 def kernel_by_inverse(K, y, lam, w):
     return np.linalg.inv(rows_times(w, K) + lam * eye(len(K), K)) @ rows_times(w, y)
+
+
+def kernel_by_pinv(K, y, lam, w):
+    return np.linalg.pinv(rows_times(w, K) + lam * eye(len(K), K)) @ rows_times(w, y)
 
 
 def kernel_centred(K, y, lam, w):
@@ -125,8 +149,30 @@ def loo_by_svd(X, y, lam, w):
     return rows_times(1 / (1 - leverages), y - my - (X - mx) @ fits.svd(Z, t, lam))
 
 
+def loo_by_full_svd(X, y, lam):
+    """Without an intercept or weights, like the next three. Nothing is subtracted."""
+    U, s, _ = sl.svd(X, full_matrices=len(X) > X.shape[1])
+    shares = lam / (np.pad(s, (0, len(U) - len(s))) ** 2 + lam)
+    return U @ (shares * (U.T @ y)) / (U * U @ shares)
+
+
+def loo_by_subtraction(X, y, lam):
+    U, s, _ = sl.svd(X, full_matrices=False)
+    kept = s * s / (s * s + lam)
+    return (y - U @ (kept * (U.T @ y))) / (1 - U * U @ kept)
+
+
+def loo_by_smaller_gram(X, y, lam):
+    if X.shape[1] < len(X):
+        factor = sl.cholesky(X.T @ X + lam * eye(X.shape[1], X), lower=True)
+        half = sl.solve_triangular(factor, X.T, lower=True)
+        return (y - half.T @ (half @ y)) / (1 - np.sum(half * half, axis=0))
+    factor = sl.cholesky(X @ X.T + lam * eye(len(X), X), lower=True)
+    half = sl.solve_triangular(factor, eye(len(X), X), lower=True)
+    return half.T @ (half @ y) / np.sum(half * half, axis=0)
+
+
 def loo_by_dual_inverse(X, y, lam):
-    """Without an intercept or weights."""
     inverse = np.linalg.inv(X @ X.T + lam * eye(len(X), X))
     return rows_times(1 / np.diag(inverse), inverse @ y)
 
@@ -184,6 +230,24 @@ def gcv_by_spectrum(X, y, lam, w):
     return n * rss / (n - 1 - np.sum(s * s / (s * s + lam))) ** 2
 
 
+def gcv_by_smaller_gram(X, y, lam):
+    rss = np.sum((lam * dual_by_smaller_gram(X, y, lam)) ** 2)
+    return len(y) * rss / (len(y) - df_by_smaller_gram(X, y, lam)) ** 2
+
+
+def gcv_by_fit(X, y, lam, w):
+    coef, intercept = fits.ones_last_pinv(X, y, lam, w)
+    spare = len(y) - df_by_singular_values(X, y, lam, w)
+    return len(y) * np.sum(w @ (y - X @ coef - intercept) ** 2) / spare**2
+
+
+def gcv_by_expansion(X, y, lam):
+    A, system = ones_system(X, lam, np.ones(len(y)))
+    theta, df = np.linalg.solve(system, A.T @ y), np.trace(np.linalg.solve(system, A.T @ A))
+    rss = y @ y - 2 * theta @ (A.T @ y) + theta @ (A.T @ A) @ theta
+    return len(y) * rss / (len(y) - df) ** 2
+
+
 def gcv_by_eigh(X, y, lam, w):
     Z, t, _, _ = centre(X, y, w)
     values, vectors = np.linalg.eigh(Z.T @ Z)
@@ -195,6 +259,11 @@ def gcv_by_eigh(X, y, lam, w):
 def df_by_singular_values(X, y, lam, w):
     s = sl.svdvals(centre(X, y, w)[0])
     return 1 + np.sum(s * s / (s * s + lam))
+
+
+def df_by_smaller_gram(X, y, lam):
+    values = np.linalg.eigvalsh(X.T @ X if X.shape[1] <= len(X) else X @ X.T)
+    return np.sum(values / (values + lam))
 
 
 def df_by_inverse(X, y, lam, w):
@@ -212,6 +281,20 @@ def select_by(loo, weighted=True):
         return lams[np.argmin([np.sum(shares @ loo(X, y, float(lam), w) ** 2) for lam in lams])]
 
     return select
+
+
+def loo_path_by(loo):
+    return lambda X, y, lams, w: np.array([loo(X, y, float(lam), w) for lam in lams])
+
+
+def loo_path_by_eigh(X, y, lams, w):
+    Z, t, mx, my = centre(X, y, w)
+    values, vectors = np.linalg.eigh(Z.T @ Z)
+    scores, along, path = (X - mx) @ vectors, vectors.T @ (Z.T @ t), []
+    for lam in lams:
+        slack = 1 - w * (scores**2 @ (1 / (values + lam))) - w / w.sum()
+        path.append(rows_times(1 / slack, y - my - scores / (values + lam) @ along))
+    return np.array(path)
 
 
 def fold_mse(errors, w):
@@ -318,10 +401,15 @@ OPERATIONS = {
     "predict_by_inverse": (alone("predict", predict_by_inverse), "textbook"),
     "predict_by_centred_kernel": (alone("predict", predict_by_centred_kernel), "textbook"),
     "dual_by_solve": (alone("dual", dual_by_solve), "direct"),
+    "dual_by_full_svd": (Candidate(dual=dual_by_full_svd), "stable"),
+    "dual_by_smaller_gram": (Candidate(dual=dual_by_smaller_gram), "direct"),
     "dual_by_inverse": (alone("dual", dual_by_inverse), "textbook"),
+    "dual_by_pinv": (alone("dual", dual_by_pinv, intercept="none"), "textbook"),
     "dual_by_residuals": (alone("dual", dual_by_residuals), "textbook"),
     "kernel_by_eigh": (alone("kernel", kernel_by_eigh, intercept="none"), "direct"),
+    "kernel_by_lu": (Candidate(kernel=kernel_by_lu), "stable"),
     "kernel_by_inverse": (alone("kernel", kernel_by_inverse, intercept="none"), "textbook"),
+    "kernel_by_pinv": (alone("kernel", kernel_by_pinv, intercept="none"), "textbook"),
     "kernel_centred": (alone("kernel", kernel_centred), "textbook"),
     "tikhonov_by_lstsq": (alone("tikhonov", tikhonov_by_lstsq), "direct"),
     "tikhonov_by_inverse": (alone("tikhonov", tikhonov_by_inverse, intercept="none"), "textbook"),
@@ -330,6 +418,9 @@ OPERATIONS = {
     "loo_by_inverse": (alone("loo", loo_by(hat_by_inverse)), "textbook"),
     "loo_by_kernel": (alone("loo", loo_by(hat_by_kernel)), "textbook"),
     "loo_by_svd": (alone("loo", loo_by_svd), "direct"),
+    "loo_by_full_svd": (Candidate(loo=loo_by_full_svd), "stable"),
+    "loo_by_subtraction": (Candidate(loo=loo_by_subtraction), "direct"),
+    "loo_by_smaller_gram": (Candidate(loo=loo_by_smaller_gram), "direct"),
     "loo_by_dual_inverse": (
         Candidate(loo=loo_by_dual_inverse),
         "textbook",
@@ -354,11 +445,17 @@ OPERATIONS = {
         ),
         "stable",
     ),
+    "loo_path_by_svd": (alone("loo_path", loo_path_by(loo_by_svd)), "direct"),
+    "loo_path_by_eigh": (alone("loo_path", loo_path_by_eigh), "textbook"),
     "gcv_by_inverse": (alone("gcv", gcv_by(hat_by_inverse)), "textbook"),
     "gcv_by_kernel": (alone("gcv", gcv_by(hat_by_kernel)), "textbook"),
     "gcv_by_spectrum": (alone("gcv", gcv_by_spectrum), "textbook"),
+    "gcv_by_smaller_gram": (Candidate(gcv=gcv_by_smaller_gram), "direct"),
+    "gcv_by_fit": (alone("gcv", gcv_by_fit), "textbook"),
+    "gcv_by_expansion": (Candidate(gcv=gcv_by_expansion, intercept="free"), "textbook"),
     "gcv_by_eigh": (alone("gcv", gcv_by_eigh, supports=_DOUBLE), "textbook"),
     "df_by_singular_values": (alone("df", df_by_singular_values), "stable"),
+    "df_by_smaller_gram": (Candidate(df=df_by_smaller_gram), "direct"),
     "df_by_inverse": (alone("df", df_by_inverse), "textbook"),
     "df_by_hat": (alone("df", df_by(hat_by_inverse)), "textbook"),
     "df_by_kernel": (alone("df", df_by(hat_by_kernel)), "textbook"),
@@ -381,6 +478,7 @@ ALL_OPERATIONS = {
     "tikhonov": tikhonov_by_lstsq,
     "path": path_by_eigh,
     "loo": loo_by_svd,
+    "loo_path": loo_path_by(loo_by_svd),
     "gcv": gcv_by(hat_by_inverse),
     "df": df_by_singular_values,
     "select": select_by(loo_by_svd),

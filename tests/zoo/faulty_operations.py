@@ -3,6 +3,7 @@
 import numpy as np
 
 from ridgecheck import Candidate
+from ridgecheck.operations import OPERATIONS
 from tests.zoo import correct_operations as right
 from tests.zoo.correct_fits import centre, svd
 from tests.zoo.correct_operations import alone, hat_by_inverse, held_out
@@ -12,7 +13,7 @@ FAULTS = {}
 
 def fault(raw, **fields):
     """The name starts with the operation."""
-    operation = raw.__name__.partition("_")[0]
+    operation = max((name for name in OPERATIONS if raw.__name__.startswith(name)), key=len)
     FAULTS[raw.__name__] = alone(operation, raw, supports={"sample_weight"}, **fields)
     return raw
 
@@ -159,6 +160,22 @@ def loo_cancels_when_wide(X, y, lam, w):
 
 
 fault(loo_cancels_when_wide, accuracy="stable")
+
+
+@fault
+def loo_path_sorted(X, y, lams, w):
+    return [right.loo_by_svd(X, y, lam, w) for lam in np.sort(lams)]
+
+
+@fault
+def loo_path_keeps_the_first_leverages(X, y, lams, w):
+    slack = 1 - np.diag(hat_by_inverse(X, lams[0], w))
+    return [shortcut(X, y, lam, w, lambda h: slack) for lam in lams]
+
+
+@fault
+def loo_path_accumulates_its_penalties(X, y, lams, w):
+    return [right.loo_by_svd(X, y, lam, w) for lam in lams + 1e-6 * (np.cumsum(lams) - lams)]
 
 
 def gcv_with(X, y, lam, w, spare):

@@ -85,17 +85,17 @@ def _run_heat(entrants: list[Entrant], heat: Heat, quick: bool) -> dict[str, Res
             known[convention, tolerance] = expect(problem, convention, tolerance)
         return known[convention, tolerance]
 
-    results, trials, timers = {}, {}, {}
+    results, showings, timers = {}, {}, {}
     for entrant in entrants:
         name, route = entrant.name, ROUTE_BY_NAME.get(entrant.name)
         # `fit` always runs, so that there is something to compare with.
         if route and route != "fit" and (obstacle := cost(route, heat.shape).obstacle(quick=quick)):
             results[name] = Result("skipped", f"it {obstacle}")
         else:
-            trials[name] = entrant.attempt(heat.dataset(), expect_once)
-            timers[name] = partial(entrant.sample, trials[name])
+            showings[name] = entrant.attempt(heat.dataset(), expect_once)
+            timers[name] = partial(entrant.sample, showings[name])
     timings = interleave(timers, rounds=3 if quick else 5, seconds=0.2 if quick else 1.0)
     return results | {
-        name: Result(trial.status, trial.reason, trial.error, timings.get(name))
-        for name, trial in trials.items()
+        name: Result(showing.status, showing.reason, showing.error, timings.get(name))
+        for name, showing in showings.items()
     }

@@ -75,11 +75,11 @@ class Checkout:
         target = Target(name)
         with closing(Entrant(target.name, target, SMALL_CALL_SECONDS)) as entrant:
             entrant.warm_up()
-            trial = entrant.attempt(gaussian(SMALL))
-        if trial.status not in ("ok", *EXCUSED):
+            showing = entrant.attempt(gaussian(SMALL))
+        if showing.status not in ("ok", *EXCUSED):
             raise UsageError(
-                f"{name} fails on a {SMALL} problem ({trial.status}: {trial.reason}), so its times "
-                f"would mean nothing. Run `ridgecheck check {name}` to see why."
+                f"{name} fails on a {SMALL} problem ({showing.status}: {showing.reason}), so its "
+                f"times would mean nothing. Run `ridgecheck check {name}` to see why."
             )
         home, attribute = target.location
         if not Path(home).expanduser().is_file():

@@ -1,0 +1,82 @@
+"""The options of a check, for the command line and for pytest. It imports nothing heavy.
+
+Each is the keyword of `check` that has the same name.
+"""
+
+from collections.abc import Iterable
+from typing import Any, TypeAlias
+
+Options: TypeAlias = dict[str, dict[str, Any]]  # by name, the keywords for argparse
+
+
+def _accuracy(text: str) -> str | float:
+    return text if text.isalpha() else float(text)
+
+
+def _names(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",")]
+
+
+def _option(metavar: str | None, help: str, **keywords: Any) -> dict[str, Any]:
+    return {"help": help, **keywords} | ({"metavar": metavar} if metavar else {})
+
+
+def _switch(help: str) -> dict[str, Any]:
+    return _option(None, help, action="store_true")
+
+
+CALLING: Options = {
+    "exec": _option("COMMAND", "a program in any language, as the candidate"),
+    "timeout": _option(
+        "SECONDS", "the limit on each call (default: 10, and more for large problems)", type=float
+    ),
+}
+OPERATION: Options = {
+    "operation": _option(
+        "NAME", "what a bare function computes, such as loo or path (default: fit)"
+    ),
+}
+DECLARATION: Options = {
+    "intercept": _option(
+        None, "how it treats the intercept", choices=["none", "free", "penalized"]
+    ),
+    "penalty": _option(None, "what its lam means", choices=["sum", "mean", "squared"]),
+    "standardize": _option(
+        None, "how it scales the columns", choices=["none", "population", "sample", "rms"]
+    ),
+    "accuracy": _option(
+        "GRADE",
+        "textbook (default), direct, stable, or an iterative solver's tolerance such as 1e-4",
+        type=_accuracy,
+    ),
+    "supports": _option(
+        "NAME,...", "capabilities to check too, such as multi_target,float32,sparse", type=_names
+    ),
+}
+SEARCH: Options = {
+    "profile": _option(None, "how hard to search", choices=["quick", "default", "thorough"]),
+    "seed": _option("N", "other problems (default: 0)", type=int),
+    "only": _option("GLOB", "run only these checks; may be repeated", action="append"),
+    "jobs": _option("N", "processes (default: the cores)", type=int),
+}
+OWN_DATA: Options = {
+    "data": _option("FILE", "judge on this CSV, TSV or .npz file instead"),
+    "target": _option("COLUMN", "the response in that file"),
+    "ignore": _option("COLUMN", "leave out a column, by name or number", action="append"),
+}
+FILES: Options = {
+    "cases": _option("DIR", "where to save cases (default: your cache folder)"),
+    "baseline": _option("FILE", "fail only on what this file does not hold"),
+    "update_baseline": _switch("record this run in the baseline"),
+}
+OF_CHECK = CALLING | OPERATION | DECLARATION | SEARCH | OWN_DATA | FILES
+
+
+def flag(name: str, prefix: str = "") -> str:
+    return f"--{prefix}{name.rstrip('_').replace('_', '-')}"
+
+
+def given(namespace: object, names: Iterable[str], prefix: str = "") -> dict[str, Any]:
+    """The options that the user set."""
+    values = {name: getattr(namespace, prefix + name, None) for name in names}
+    return {name: value for name, value in values.items() if value is not None}
