@@ -14,7 +14,7 @@ from ridgecheck import reference
 from ridgecheck.bounds.answers import truths
 from ridgecheck.bounds.coefficients import coefficient_bounds
 from ridgecheck.bounds.grades import Grade
-from ridgecheck.bounds.rounding import Rounding
+from ridgecheck.bounds.rounding import Arithmetic, Rounding
 from ridgecheck.conventions import Convention
 from ridgecheck.judge import expect
 from ridgecheck.operations import FIT, named
@@ -163,7 +163,7 @@ class Case:
         """The norms and condition numbers from which the bounds are made."""
         problem = self.problem("fit")
         with np.errstate(all="ignore"):
-            return truths(problem, self.convention, Rounding.of(problem), self.lam)[0]
+            return truths(problem, self.convention, Rounding.of(problem, Arithmetic()), self.lam)[0]
 
     @cached_property
     def coef_bound(self):

@@ -3,8 +3,9 @@
 from collections.abc import Collection, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from ridgecheck.bounds.grades import Accuracy
@@ -15,10 +16,12 @@ from ridgecheck.problems.own_data import from_arrays, read_data
 from ridgecheck.report import Report
 from ridgecheck.report.baseline import Baseline
 from ridgecheck.report.saved_cases import save_cases
+from ridgecheck.search.own_table import OwnTable
 from ridgecheck.search.plan import PROFILES, SEARCHES, Plan
 from ridgecheck.session import Options, Progress, run
 
 File = str | PathLike[str]
+MOST_DIGITS = 15
 
 
 def check(
@@ -35,10 +38,14 @@ def check(
     intercept: Intercept | None = None,
     penalty: Penalty | None = None,
     standardize: Standardize | None = None,
+    precision: Literal["float64", "float32"] | None = None,
     supports: Collection[str] | None = None,
     data: File | tuple[ArrayLike, ArrayLike] | None = None,
     target: str | None = None,
     ignore: Sequence[str] = (),
+    lam: float | Sequence[float] | None = None,
+    digits: float | None = None,
+    show_data: bool = False,
     baseline: File | None = None,
     update_baseline: bool = False,
     cases: File | None = None,
@@ -56,9 +63,11 @@ def check(
     _require(seed >= 0, f"The seed must be 0 or more; got {seed}.")
     _require(jobs is None or jobs >= 1, f"jobs must be 1 or more; got {jobs}.")
     _require(bool(baseline) or not update_baseline, "--update-baseline needs --baseline FILE.")
-    _require(
-        data is not None or target is None, "--target names a column, so it needs --data FILE."
-    )
+    for name, value in {"target": target, "lam": lam, "digits": digits}.items():
+        _require(
+            data is not None or value is None,
+            f"--{name} applies to your own data, so it needs --data FILE.",
+        )
     _require(search in SEARCHES, f"search must be one of {', '.join(SEARCHES)}; got {search!r}.")
     _require(data is None or search == "sweep", "Hypothesis draws its own data. Leave out --data.")
     candidate = Target.of(
@@ -68,25 +77,41 @@ def check(
         intercept=intercept,
         penalty=penalty,
         standardize=standardize,
+        precision=precision,
         supports=supports,
     )
     held = Baseline.read(Path(baseline), update_baseline) if baseline else None
-    problem, label = None, ""
-    if isinstance(data, str | PathLike):
-        problem, label = read_data(Path(data), target, ignore), Path(data).name
-    elif data is not None:
-        problem, label = from_arrays(*data), "the given arrays"
+    lams = tuple(np.ravel(np.asarray(() if lam is None else lam, dtype=float)).tolist())
+    _require(all(0 < each < np.inf for each in lams), f"Each --lam must be above 0; got {lam}.")
+    _require(
+        digits is None or 1 <= digits <= MOST_DIGITS,
+        f"--digits must be from 1 to {MOST_DIGITS}; got {digits}.",
+    )
+    table = None
+    if data is not None:
+        read = (
+            read_data(Path(data), target, ignore)
+            if isinstance(data, str | PathLike)
+            else from_arrays(*data)
+        )
+        table = OwnTable(read, lams, digits or 0.0, is_private=not show_data)
 
     globs = [only] if isinstance(only, str) else only
-    options = Options(globs, jobs, timeout, fail_fast, explain, progress or Progress())
-    report = Report(**vars(run(candidate, Plan(profile, int(seed), problem, search), options)))
-    report.data = label
+    options = Options(
+        globs,
+        jobs,
+        timeout,
+        fail_fast,
+        explain,
+        progress or Progress(),
+        held.known if held else None,
+        update_baseline,
+    )
+    report = Report(**vars(run(candidate, Plan(profile, int(seed), table, search), options)))
     if explain:
         save_cases(report, None if cases is None else Path(cases))
-    if held and update_baseline:
-        held = held.update(report)
     if held:
-        held.apply(report)
+        (held.update if update_baseline else held.compare)(report)
     return report
 
 

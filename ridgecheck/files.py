@@ -1,7 +1,12 @@
 """Writing files whole, and reading the versioned ones back."""
 
+import fcntl
 import json
 import os
+import re
+import shutil
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -9,8 +14,15 @@ from platformdirs import user_cache_path
 
 from ridgecheck.errors import UsageError
 
-# Of saved cases and baselines. A later one must come with a migration from this one.
-FORMAT_VERSION = 1
+# Of saved cases and baselines. Every earlier version is still read.
+NEWEST_VERSION = 2
+# How each kind of report begins, in this and in earlier versions.
+_REPORT_OPENINGS = re.compile(
+    r"""\{\s*"schema": \d+,\s*"(candidate|machine)":"""
+    r"""|<\?xml[^>]*>\s*<testsuites>\s*<testsuite name="ridgecheck """
+    r"""|<!doctype html>.*<title>((PASSED|FAILED|INCOMPLETE): |ridgecheck bench<)""",
+    re.DOTALL,
+)
 
 
 def cache_folder() -> Path:
@@ -28,11 +40,69 @@ def write_atomically(path: Path, text: str) -> None:
         draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
         try:
             draft.write_text(text, encoding="utf-8", errors="backslashreplace")
+            if path.exists():
+                shutil.copymode(path, draft)
+                with suppress(PermissionError):  # only root may give a file away
+                    os.chown(draft, path.stat().st_uid, path.stat().st_gid)
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise UsageError(f"Cannot write {path}: {error.strerror}. Choose another path.") from None
+
+
+def require_replaceable(files: Iterable[str | Path]) -> None:
+    """A report replaces only an earlier report or an empty file."""
+    taken = set()
+    for file in files:
+        path = Path(file).resolve()
+        cause = "is already used in this command" if path in taken else ""
+        with suppress(OSError):  # what cannot be read is met again when it is written
+            if path.is_dir():
+                cause = "is a folder"
+            elif path.is_file():
+                with path.open(errors="replace") as opened:
+                    opening = opened.read(1000)
+                if opening and not _REPORT_OPENINGS.match(opening):
+                    cause = "is not a report that ridgecheck wrote, so it is not replaced"
+        if cause:
+            raise UsageError(f"{file} {cause}. Give the report a file of its own.")
+        taken.add(path)
+
+
+def write_reports(reports: Mapping[str, Callable[[], str]]) -> None:
+    """Write all that can be written, and then say what could not. "-" is standard output."""
+    errors = []
+    for file, content in reports.items():
+        try:
+            if file == "-":
+                print(content(), end="")
+            else:
+                require_replaceable([file])  # again, since the run has taken time
+                write_atomically(Path(file), content())
+        except UsageError as error:
+            errors.append(str(error))
+    if errors:
+        raise UsageError("\n".join(errors))
+
+
+@contextmanager
+def exclusively(path: Path) -> Iterator[None]:
+    """Let one process at a time read, change and write a file.
+
+    The lock is on the folder, since the file is replaced and a lock file would be left behind.
+    """
+    folder = path.resolve().parent
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        descriptor = os.open(folder, os.O_RDONLY)
+    except OSError as error:
+        raise UsageError(f"Cannot write {path}: {error.strerror}. Choose another path.") from None
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)
 
 
 def read_versioned(path: Path, *kinds: str) -> dict[str, Any]:
@@ -47,9 +117,9 @@ def read_versioned(path: Path, *kinds: str) -> dict[str, Any]:
     formats = [f"ridgecheck {each}" for each in kinds]
     if not isinstance(document, dict) or document.get("format") not in formats:
         raise UsageError(f"{path} is not a ridgecheck {kind}. Give a file that ridgecheck wrote.")
-    if document.get("version") != FORMAT_VERSION:
+    if document.get("version") not in range(1, NEWEST_VERSION + 1):
         raise UsageError(
             f"{path} has format version {document.get('version')}, and this ridgecheck reads "
-            f"version {FORMAT_VERSION}. Upgrade ridgecheck."
+            f"up to version {NEWEST_VERSION}. Upgrade ridgecheck."
         )
     return document

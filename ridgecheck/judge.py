@@ -1,25 +1,53 @@
 """The only step from a candidate's reply to a verdict."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from ridgecheck.bounds.canonical import OUT_OF_RANGE
 from ridgecheck.bounds.comparison import INFORMATIVE_SHARE, Comparison, Expected, Malformed
+from ridgecheck.bounds.digits import Digits, shortage, weakest
 from ridgecheck.bounds.grades import Grade
-from ridgecheck.bounds.rounding import Rounding
-from ridgecheck.candidates.solver import Declaration, Failure, Reply, Solver
+from ridgecheck.bounds.rounding import Arithmetic, Rounding
+from ridgecheck.candidates.solver import FATAL, Declaration, Failure, Reply, Solver
+from ridgecheck.cliffs import find_cliff
 from ridgecheck.conventions import Convention
 from ridgecheck.errors import NoVerdict
 from ridgecheck.problems.problem import Problem
 
 # A solver that says it did not converge is believed, unless the problem is this easy.
 TRIVIAL_CONDITION = 10.0
+# An iterative solver that raises without saying why is believed from this condition number on.
+HARD_CONDITION = 1e3
+# A tolerance cannot pin an answer to 1%, but it must tell it from zeros.
+LOOSE_SHARE = 0.5
 REORDERINGS = 6
+NOT_CONVERGED = re.compile(
+    r"converg|max(imum)?[ _]?(number of )?it(er|n|\b)|iter(ation)?[ _]lim"
+    r"|(after|in|within|of) \S+ (iterations|steps|sweeps|epochs)"
+    r"|tol(erance)?\b.{0,30}(not|never) (met|reached)"
+    r"|(not|never) (meet|reach).{0,30}tol|stopped early|gave up|ran out of (iterations|steps)",
+    re.IGNORECASE,
+)
+ABOUT_THE_FUTURE = re.compile(r"\w*(Deprecat|Future)\w*:")
+# No problem is so hard that these are how a correct solver says so.
+PROGRAMMING_ERRORS = re.compile(
+    r"(Index|Key|Name|UnboundLocal|Type|Attribute|Import|ModuleNotFound|Recursion)Error:"
+)
+DECLINED = "the candidate does not accept the input"
+NO_MEMORY = "the candidate cannot fit {:,} x {:,} in memory"
+TOO_SLOW = "the candidate is too slow at this size; --timeout gives it longer"
+CLIFF = "its accuracy collapses at once"
+GAVE_UP = "it said that it did not converge"
+RAISED = "it raised where its kind of method breaks down"
+BROKE_DOWN = "it returned NaN or infinity where its kind of method breaks down"
 
-Expect: TypeAlias = Callable[[Problem, Convention, float], Expected]
+Expect: TypeAlias = Callable[[Problem, Convention, Arithmetic], Expected]
+_PLAIN_FLOAT64 = Arithmetic()
 
 
 class Miss(NamedTuple):
@@ -50,9 +78,22 @@ class Judgement:
     expected: Expected
     reply: Reply
     required: Grade
-    tolerance: float
     grade: Grade  # the best that this result meets
     comparisons: tuple[Comparison, ...] = ()
+    excuse: str = ""  # why it passes without a usable answer
+    charge: str = ""  # why it is wrong although it is within the bound
+
+    @property
+    def is_iterative(self) -> bool:
+        return self.required == Grade.APPROXIMATE
+
+    @property
+    def digits(self) -> Digits | None:
+        """Of the first result, in whichever units it has fewer."""
+        found = self.comparisons and weakest(
+            self.comparisons[0], self.problem.X, self.expected.rounding
+        )
+        return found[1] if found else None
 
     @property
     def is_right(self) -> bool:
@@ -60,9 +101,12 @@ class Judgement:
 
     @property
     def is_informative(self) -> bool:
-        # A loose tolerance cannot pin an answer to 1%, but it can still catch a wrong one.
-        share = min(max(INFORMATIVE_SHARE, 100 * self.tolerance), 0.9)
-        return bool(self.comparisons) and self.comparisons[0].is_informative(self.required, share)
+        return self.tells(self.required)
+
+    def tells(self, grade: Grade) -> bool:
+        """Whether the bound of a grade is tight enough that meeting it says something."""
+        share = LOOSE_SHARE if self.is_iterative else INFORMATIVE_SHARE
+        return bool(self.comparisons) and self.comparisons[0].is_informative(grade, share)
 
     def miss(self, grade: Grade) -> Miss:
         misses = []
@@ -75,14 +119,13 @@ class Judgement:
         return next((miss for miss in misses if miss.ratio > 1), max(misses, key=lambda m: m.ratio))
 
 
-def expect(problem: Problem, convention: Convention, tolerance: float = 0.0) -> Expected:
-    """The exact answer and its bounds. Raises NoVerdict if the problem is undefined.
-
-    `tolerance` is that of an iterative solver, and sets the bounds of the approximate grade.
-    """
+def expect(
+    problem: Problem, convention: Convention, arithmetic: Arithmetic = _PLAIN_FLOAT64
+) -> Expected:
+    """The exact answer and its bounds. Raises NoVerdict if the problem is undefined."""
     try:
         with np.errstate(all="ignore"):  # overflow and 0 * inf both end as infinite bounds
-            return problem.operation.exact(problem, convention, Rounding.of(problem, tolerance))
+            return problem.operation.exact(problem, convention, Rounding.of(problem, arithmetic))
     except (ArithmeticError, np.linalg.LinAlgError):
         raise NoVerdict(OUT_OF_RANGE) from None
 
@@ -101,7 +144,7 @@ def prepare(solver: Solver, problem: Problem, expect: Expect = expect) -> Expect
     if not may_be_zero and not np.all(penalties):  # by underflow
         raise NoVerdict(OUT_OF_RANGE)
     _require_accepted(solver, problem)
-    expected = expect(problem, declaration.convention, declaration.tolerance)
+    expected = expect(problem, declaration.convention, declaration.arithmetic)
     if expected.unfair:
         raise NoVerdict(expected.unfair)
     if problem.operation in declaration.returns_intercept:
@@ -109,61 +152,149 @@ def prepare(solver: Solver, problem: Problem, expect: Expect = expect) -> Expect
     return expected
 
 
+class _Fatal(Exception):
+    """A further call hung or crashed, which outweighs whatever was being looked into."""
+
+    def __init__(self, made: Judgement) -> None:
+        self.made = made
+
+
 def conclude(solver: Solver, problem: Problem, expected: Expected, reply: Reply) -> Judgement:
-    """The half that comes after it."""
+    """The half that comes after it. It may make further calls."""
     first = _graded(solver.declaration, problem, expected, reply)
-    answered = first.reply.failure is None or first.reply.failure.kind == "raised"
-    if expected.decides_rank and not first.is_right and answered:
-        # Rounding decides a rank differently in different orders; a faulty rule is always wrong.
+    try:
+        if not first.is_right:
+            _require_clear_rank(solver, first)
+        elif first.grade > Grade.STABLE and first.comparisons:
+            return _earned(solver, first)
+    except _Fatal as fatal:
+        return fatal.made
+    return first
+
+
+def _look(solver: Solver, problem: Problem) -> Judgement:
+    made = _graded(solver.declaration, problem, prepare(solver, problem), solver.call(problem))
+    if made.reply.failure and made.reply.failure.kind in FATAL:
+        raise _Fatal(made)
+    return made
+
+
+def _require_clear_rank(solver: Solver, made: Judgement) -> None:
+    """Rounding decides a rank differently in different orders; a faulty rule is always wrong."""
+    failure, problem = made.reply.failure, made.problem
+    if made.expected.decides_rank and (failure is None or failure.kind == "raised"):
         rng, (n, p) = np.random.default_rng(0), problem.X.shape
         for _ in range(REORDERINGS):
-            other = problem.rows(rng.permutation(n)).columns(rng.permutation(p))
-            again = _graded(solver.declaration, other, prepare(solver, other), solver.call(other))
-            if again.is_right:
+            if _look(solver, problem.rows(rng.permutation(n)).columns(rng.permutation(p))).is_right:
                 raise NoVerdict("rounding turned the rank")
-    return first
+
+
+def _earned(solver: Solver, made: Judgement) -> Judgement:
+    """A loss is put down to rounding only if the solver degrades as rounding does. An iteration
+    stops abruptly by its nature, and is held to its promise instead."""
+    stopped = made.is_iterative and made.excuse != BROKE_DOWN
+    if stopped or not (where := find_cliff(solver, made, partial(_look, solver))):
+        return made
+    miss = made.miss(Grade.STABLE)
+    # A mended solver is far more accurate than this, and a snippet should then pass.
+    allowed = max(miss.error / 100, miss.bound) if miss.error < np.inf else 1e300
+    charge = f"{CLIFF} as {where}, where rounding would lose digits gradually"
+    return _charged(made, miss.comparison, allowed, charge)
+
+
+def _charged(
+    made: Judgement, comparison: Comparison, allowed: float | np.ndarray, charge: str
+) -> Judgement:
+    """The judgement with one comparison held to a tighter bound, which it misses."""
+    tighter = comparison._replace(bounds=np.minimum(comparison.bounds, allowed))
+    name = comparison.quantity.name
+    comparisons = tuple(
+        tighter if each.quantity.name == name else each for each in made.comparisons
+    )
+    return replace(made, grade=Grade.WRONG, comparisons=comparisons, excuse="", charge=charge)
 
 
 def _graded(
     declaration: Declaration, problem: Problem, expected: Expected, reply: Reply
 ) -> Judgement:
-    required = Grade.required_by(declaration.accuracy)
     comparisons: tuple[Comparison, ...] = ()
     if reply.failure is None:
         try:
             comparisons = tuple(expected.compare(reply.values))
         except Malformed as error:
             reply = reply._replace(failure=Failure("malformed", str(error)))
-    if reply.failure is None:
-        grade = max(comparison.grade() for comparison in comparisons)
-    elif reply.failure.kind == "out of memory":
-        n, p = problem.X.shape
-        raise NoVerdict(f"the candidate cannot fit {n:,} x {p:,} in memory")
-    elif reply.failure.kind == "too slow":
-        raise NoVerdict("the candidate is too slow at this size; --timeout gives it longer")
-    else:
-        grade = expected.grade_without_answer() if reply.failure.kind == "raised" else Grade.WRONG
-    if grade == Grade.WRONG and declaration.tolerance and _gave_up(reply, expected):
-        grade = Grade.APPROXIMATE
-        comparisons = tuple(_excused(comparison) for comparison in comparisons)
-    return Judgement(problem, expected, reply, required, declaration.tolerance, grade, comparisons)
+    required = Grade.required_by(declaration.accuracy)
+    made = Judgement(problem, expected, reply, required, Grade.WRONG, comparisons)
+    if reply.failure:
+        return _without_answer(made, reply.failure)
+    made = replace(made, grade=max(comparison.grade() for comparison in comparisons))
+    if made.grade == Grade.STABLE and declaration.digits is None:
+        return made
+    demanding = declaration.digits is not None
+    if made.is_iterative and (demanding or not made.is_right) and _gave_up(made):
+        excused = tuple(map(_excused, comparisons))
+        return replace(made, grade=Grade.APPROXIMATE, comparisons=excused, excuse=GAVE_UP)
+    if made.is_right and not all(np.isfinite(each.got).all() for each in comparisons):
+        made = replace(made, excuse=BROKE_DOWN)
+    return _with_digits(made, declaration.digits or 0) if demanding and made.is_right else made
 
 
-def _gave_up(reply: Reply, expected: Expected) -> bool:
-    """An iterative solver that warns on a harder problem has stopped early, and said so.
+def _without_answer(made: Judgement, failure: Failure) -> Judgement:
+    """Raising is not a silent wrong answer, so it is excused where the method may break down."""
+    if failure.kind == "out of memory":
+        raise NoVerdict(NO_MEMORY.format(*made.problem.X.shape))
+    if failure.kind == "too slow":
+        raise NoVerdict(TOO_SLOW)
+    if failure.kind != "raised" or PROGRAMMING_ERRORS.match(failure.origin):
+        return made
+    if not made.is_iterative:
+        made = replace(made, grade=made.expected.grade_without_answer())
+        return replace(made, excuse=RAISED) if made.is_right else made
+    said_so = bool(NOT_CONVERGED.search(failure.message))
+    if made.expected.iteration_condition > (TRIVIAL_CONDITION if said_so else HARD_CONDITION):
+        return replace(made, grade=Grade.APPROXIMATE, excuse=GAVE_UP if said_so else RAISED)
+    return made
 
-    It is not excused for an answer further off than the answer's own size: that is divergence.
+
+def _gave_up(made: Judgement) -> bool:
+    """It has stopped early on a harder problem, and said so.
+
+    It is not excused for an answer larger than any ridge fit to such data: that is divergence.
     """
-    if reply.failure or not reply.warnings or expected.condition <= TRIVIAL_CONDITION:
+    said = (text for text in made.reply.warnings if not ABOUT_THE_FUTURE.match(text))
+    if (
+        not any(map(NOT_CONVERGED.search, said))
+        or made.expected.iteration_condition <= TRIVIAL_CONDITION
+    ):
         return False
-    first = expected.compare(reply.values)[0]
-    return bool(first.errors.max() <= 2 * first.sizes.max())
+    first = made.comparisons[0]
+    limits = [2 * first.sizes.max(), first.bounds[-1].max()]
+    if first.quantity.name == "coef":
+        limits += [
+            truth.raw_response / truth.lam**0.5 for truth in made.expected.solved if truth.lam
+        ]
+    return bool(first.errors.max() <= max(limits))
 
 
 def _excused(comparison: Comparison) -> Comparison:
     bounds = comparison.bounds.copy()
     bounds[Grade.APPROXIMATE] = np.inf
     return comparison._replace(bounds=bounds)
+
+
+def _with_digits(made: Judgement, demanded: float) -> Judgement:
+    if not (found := weakest(made.comparisons[0], made.problem.X, made.expected.rounding)):
+        return made
+    view, digits = found
+    if not (owed := shortage(digits, demanded)):
+        return made
+    lack = (
+        f"{digits.right:.1f} right digits, not the {owed:g} demanded"
+        if owed > 1
+        else "no right digit"
+    )
+    charge = f"{view.quantity.name} has {lack}, where the data allow {digits.allowed:.0f}"
+    return _charged(made, view, 10.0**-owed * view.sizes, charge)
 
 
 def _require_accepted(solver: Solver, problem: Problem) -> None:
@@ -175,4 +306,4 @@ def _require_accepted(solver: Solver, problem: Problem) -> None:
     subsets = [rows, *(np.delete(rows, fold) for fold in getattr(problem, "folds", ()))]
     for subset in subsets:
         if not accepts(problem.X[subset], problem.y[subset]):
-            raise NoVerdict("the candidate does not accept the input")
+            raise NoVerdict(DECLINED)

@@ -28,7 +28,7 @@ def _switch(help: str) -> dict[str, Any]:
 CALLING: Options = {
     "exec": _option("COMMAND", "a program in any language, as the candidate"),
     "timeout": _option(
-        "SECONDS", "the limit on each call (default: 10, and more for large problems)", type=float
+        "SECONDS", "the limit on each call (default: 60, and more for large problems)", type=float
     ),
 }
 OPERATION: Options = {
@@ -49,6 +49,9 @@ DECLARATION: Options = {
         "textbook (default), direct, stable, or an iterative solver's tolerance such as 1e-4",
         type=_accuracy,
     ),
+    "precision": _option(
+        None, "demand this precision (default: that of its results)", choices=["float32", "float64"]
+    ),
     "supports": _option(
         "NAME,...", "capabilities to check too, such as multi_target,float32,sparse", type=_names
     ),
@@ -63,6 +66,14 @@ OWN_DATA: Options = {
     "data": _option("FILE", "judge on this CSV, TSV or .npz file instead"),
     "target": _option("COLUMN", "the response in that file"),
     "ignore": _option("COLUMN", "leave out a column, by name or number", action="append"),
+    "lam": _option(
+        "VALUE",
+        "a penalty that matters, in place of the usual range; may be repeated",
+        type=float,
+        action="append",
+    ),
+    "digits": _option("N", "demand this many right digits", type=float),
+    "show_data": _switch("let reports and saved cases hold your values"),
 }
 FILES: Options = {
     "cases": _option("DIR", "where to save cases (default: your cache folder)"),

@@ -1,19 +1,25 @@
 """What a run found."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
 from ridgecheck.bounds.grades import Grade
 from ridgecheck.candidates.loading import Target
 from ridgecheck.candidates.solver import Declaration
-from ridgecheck.explain.digits import Point
 from ridgecheck.judge import Miss
 from ridgecheck.laws.law import Violation
 from ridgecheck.problems.problem import Problem
+from ridgecheck.search.known import Known
+from ridgecheck.search.own_table import Posing
+from ridgecheck.search.plan import Plan
+from ridgecheck.search.points import Point
+from ridgecheck.search.tally import Tally
 
 Status = Literal["passed", "failed", "skipped", "known"]
+# An operation earns a grade only from this many results whose bounds could have failed it.
+FEWEST_FOR_A_GRADE = 10
 
 
 @dataclass
@@ -25,8 +31,7 @@ class CheckResult:
     informative: int = 0
     unjudged: int = 0
     reason: str = ""  # why it failed or was skipped
-    failing: tuple[str, ...] = ()  # the task of each failure
-    glaring: tuple[str, ...] = ()  # of those, the ones far beyond their bound
+    failures: int = 0
     warned: int = 0  # failures that came with a warning
 
 
@@ -38,9 +43,13 @@ class Finding:
     law: str
     problem: Problem
     violation: Violation
-    also_breaks: list[str]
+    also_breaks: list[str] = field(default_factory=list)
     note: str = ""
+    failures: int = 0  # of its own check, from this cause
+    known: str | None = None  # the baseline's reason
     confirmed: bool = False  # by mpmath
+    posing: Posing | None = None  # if the problem is the user's table, as it stands
+    is_private: bool = False  # so that nothing of the problem may be shown or saved
     case_file: Path | None = None
 
     @property
@@ -68,26 +77,50 @@ class Shortfall:
 class Results:
     target: Target
     declaration: Declaration
-    profile: str
-    search: str
-    seed: int
-    cases: int  # distinct problems that were judged
+    plan: Plan
+    tally: Tally
     checks: list[CheckResult]
-    findings: list[Finding]
-    shortfalls: list[Shortfall]
-    grades: Mapping[str, Grade]  # of each operation, over the results that passed
-    worst: Grade  # over all results
-    points: list[Point]
-    unproven: int  # results that were compared with a stable solver's, not the oracle's
-    coverage: Mapping[str, int]
-    skipped: Mapping[str, int]  # problems without a verdict, by reason
-    largest: tuple[int, int]  # the most rows, and the most columns
-    seconds: float
+    only: tuple[str, ...]  # the globs that left some checks out
+    findings: list[Finding] = field(default_factory=list)
+    shortfalls: list[Shortfall] = field(default_factory=list)
+    learned: list[tuple[Known, list[Finding]]] = field(default_factory=list)  # for a baseline
+    mended: list[int] = field(default_factory=list)  # the baseline's entries that are
+    versions: Mapping[str, str] = field(default_factory=dict)
+    seconds: float = 0.0
     stopped: str = ""  # why the run ended early
     diagnosis: str = ""
-    data: str = ""  # the user's file, if the run was on that
     notes: tuple[str, ...] = ()
     grade_fell: bool = False
+
+    @property
+    def seed(self) -> int:
+        return self.plan.seed
+
+    @property
+    def profile(self) -> str:
+        return self.plan.profile
+
+    @property
+    def cases(self) -> int:
+        """Distinct problems that were judged."""
+        return len(self.tally.digests)
+
+    @property
+    def skipped(self) -> Mapping[str, int]:
+        """Problems without a verdict, by reason."""
+        return self.tally.skipped
+
+    @property
+    def precision(self) -> str:
+        return self.declaration.arithmetic.precision.name
+
+    @property
+    def data(self) -> str:
+        """The user's data, if the run was on those."""
+        if self.plan.data is None:
+            return ""
+        source = self.plan.data.table.source
+        return source.path.name if source else "the given arrays"
 
     @property
     def verdict(self) -> Literal["passed", "failed", "incomplete"]:
@@ -100,12 +133,30 @@ class Results:
         return self.verdict == "passed"
 
     @property
-    def grade(self) -> str | None:
-        """The best grade met on every case; None if the candidate is wrong."""
-        kinds = {finding.violation.kind for finding in self.findings}
-        broken = kinds & {"mutation", "state", "aliasing"}
-        return None if broken or self.worst == Grade.WRONG or not self.cases else self.worst.label
+    def worst(self) -> Grade:
+        """Over all results."""
+        return max(self.tally.grades.values(), default=Grade.STABLE)
 
-    def is_known(self, finding: Finding) -> bool:
-        statuses = {check.status for check in self.checks if check.name in finding.checks}
-        return statuses == {"known"}
+    @property
+    def grades(self) -> dict[str, Grade]:
+        """Of each operation that has earned one, by a search of its own and many results."""
+        searched = {check.name for check in self.checks if check.cases and not self.data}
+        return {
+            name: grade
+            for name, grade in self.tally.grades.items()
+            if grade != Grade.WRONG
+            and f"{name}.matches_oracle" in searched
+            and self.tally.telling[name] >= FEWEST_FOR_A_GRADE
+        }
+
+    @property
+    def grade(self) -> str | None:
+        """The best grade met on every case; None if it is wrong, or too little was judged."""
+        kinds = {finding.violation.kind for finding in self.findings}
+        inaccurate = any(
+            check.name.endswith(".keeps_its_precision") and check.failures for check in self.checks
+        )
+        broken = (
+            inaccurate or kinds & {"mutation", "state", "aliasing"} or self.worst == Grade.WRONG
+        )
+        return None if broken or not self.grades else self.worst.label

@@ -1,29 +1,34 @@
 """One run, from a target to its results."""
 
 import os
-from collections.abc import Generator, Sequence
-from contextlib import closing
-from dataclasses import dataclass, field
+from collections.abc import Callable, Generator, Sequence
+from contextlib import chdir, closing
+from dataclasses import dataclass, field, replace
 from functools import partial
+from pathlib import Path
 from time import perf_counter
 
 from threadpoolctl import threadpool_limits
 
 from ridgecheck.bounds.grades import Grade
-from ridgecheck.candidates.declaring import FirstCalls, meet
 from ridgecheck.candidates.isolated import IsolatedSolver
 from ridgecheck.candidates.loading import Target
 from ridgecheck.candidates.local import LocalSolver
+from ridgecheck.candidates.meeting import FirstCalls, meet
 from ridgecheck.candidates.solver import Declaration, Solver
 from ridgecheck.errors import UsageError
-from ridgecheck.explain.findings import confirmed, findings, shortfall
-from ridgecheck.laws.law import Law, Violation
+from ridgecheck.explain.findings import findings
+from ridgecheck.explain.known_findings import learn_faults, review_known
+from ridgecheck.explain.privacy import withheld
+from ridgecheck.explain.summary import give_reasons, summarise
+from ridgecheck.explain.witnesses import Investigator, as_found, confirmed, shortfall
+from ridgecheck.laws.law import Violation
 from ridgecheck.operations import LAWS, laws_of
-from ridgecheck.results import CheckResult, Finding, Results
-from ridgecheck.search.batch import judge_batch
+from ridgecheck.results import Results
+from ridgecheck.search.batch import Brief, judge_batch
+from ridgecheck.search.known import Knowledge, Known
 from ridgecheck.search.plan import Plan
-from ridgecheck.search.sweep import Task
-from ridgecheck.search.tally import Tally
+from ridgecheck.search.tally import Tally, Witness
 from ridgecheck.search.workers import Job, batches, in_parallel
 
 INTERRUPTED = "it was interrupted"
@@ -48,6 +53,8 @@ class Options:
     fail_fast: bool = False
     explain: bool = True
     progress: Progress = field(default_factory=Progress)
+    known: Callable[[Declaration], Sequence[Known]] | None = None  # a baseline's entries
+    learns: bool = False  # entries for the failures that are new
 
 
 def open_solver(target: Target, timeout: float | None = None) -> Solver:
@@ -62,20 +69,41 @@ def open_solver(target: Target, timeout: float | None = None) -> Solver:
 
 
 def run(target: Target, plan: Plan, options: Options) -> Results:
-    start = perf_counter()
-    with closing(open_solver(target, options.timeout)) as solver, threadpool_limits(1):
-        first, tally = meet(solver), Tally()
-        selected = laws_of(list(solver.declaration.supports), options.only)
-        stopped = _search(solver, first, target, plan, selected, options, tally)
-        results = _summary(target, solver.declaration, plan, selected, tally, stopped)
-        if options.explain and stopped != INTERRUPTED:
-            try:
-                _explain(solver, plan, tally, results)
-            except KeyboardInterrupt:
-                results.stopped = results.stopped or "it was interrupted while shrinking"
-        results.findings = [confirmed(each, solver.declaration) for each in results.findings]
-    _give_reasons(results)
-    results.seconds = perf_counter() - start
+    start, tally = perf_counter(), Tally()
+    # A candidate in this process may change the folder, which must not move what is written later.
+    with (
+        chdir(Path.cwd()),
+        closing(open_solver(target, options.timeout)) as solver,
+        threadpool_limits(1),
+    ):
+        first = meet(solver)
+        if plan.data is not None:
+            first.fields["digits"] = plan.data.digits
+            solver.declaration = first.settle(solver.declaration)
+            plan = replace(plan, data=plan.data.posed_for(solver.declaration.convention, plan.seed))
+        versions, declaration = solver.versions(), solver.declaration
+        laws = laws_of(declaration.supports, options.only)
+        table = plan.data.table.digest() if plan.data and (options.known or options.learns) else ""
+        known = options.known(declaration) if options.known else ()
+        knowledge = Knowledge(known, plan.label(declaration), table)
+        brief = Brief([law.name for law in laws], knowledge, options.learns)
+        stopped = _search(solver, first, target, plan, brief, options, tally)
+        results = summarise(target, declaration, plan, laws, options.only, tally, stopped)
+        results.findings = findings(tally, partial(as_found, data=plan.data))
+        investigator = Investigator(solver, knowledge, plan.data)
+        try:
+            if options.explain and stopped != INTERRUPTED:
+                _explain(investigator, results)
+            if options.learns and not results.stopped:
+                learn_faults(solver, brief, results)
+            review_known(investigator, laws, results, replays=stopped != INTERRUPTED)
+        except KeyboardInterrupt:
+            results.stopped = results.stopped or "it was interrupted while shrinking"
+        results.findings = [confirmed(each, declaration) for each in results.findings]
+    if plan.data and plan.data.is_private:
+        results.findings = [withheld(each) if each.posing else each for each in results.findings]
+    give_reasons(results, known)
+    results.versions, results.seconds = versions, perf_counter() - start
     return results
 
 
@@ -84,7 +112,7 @@ def _search(
     first: FirstCalls,
     target: Target,
     plan: Plan,
-    selected: Sequence[Law],
+    brief: Brief,
     options: Options,
     tally: Tally,
 ) -> str:
@@ -93,22 +121,20 @@ def _search(
         problem, reply = first.fatal
         assert reply.failure
         violation = Violation(reply.failure.kind, reply.failure.message, trace=reply.failure.trace)
-        task = Task(problem.operation, "first call", 0)
-        tally.add_outcome(problem.operation.laws["returns"], task, problem, violation)
-        tally.worst = Grade.WRONG
+        tally.add_failure(problem.operation.laws["returns"], Witness(problem, violation))
+        tally.grades[problem.operation.name] = Grade.WRONG
         return "the candidate hung or crashed"
-    tasks = list(plan.tasks(solver.declaration, selected))
+    tasks = list(plan.tasks(solver.declaration, [LAWS[name] for name in brief.laws]))
     work = [[task] for task in tasks] if plan.is_steered else batches(tasks, first.seconds_per_call)
-    names = [check.name for check in selected]
     problems = sum(map(plan.examples, tasks)) if plan.is_steered else len(tasks)
     jobs = min(options.jobs or _default_jobs(solver, plan, problems, first), max(len(work), 1))
     # Identities make a few calls each, which adds about a quarter.
     options.progress.start(len(tasks), 1.25 * problems * first.seconds_per_call / jobs)
     tallies: Generator[Tally, None, None] = (
-        judge_batch(solver, plan, batch, names) for batch in work
+        judge_batch(solver, plan, batch, brief) for batch in work
     )
     if jobs > 1:
-        job = Job(partial(open_solver, target, options.timeout), first.settle, plan, names)
+        job = Job(partial(open_solver, target, options.timeout), first.settle, plan, brief)
         tallies = in_parallel(job, work, jobs)
     try:
         with closing(tallies):
@@ -134,81 +160,18 @@ def _default_jobs(solver: Solver, plan: Plan, tasks: int, first: FirstCalls) -> 
     return max(int(min(cores or 1, most or 1, useful)), 1)
 
 
-def _summary(
-    target: Target,
-    declaration: Declaration,
-    plan: Plan,
-    selected: Sequence[Law],
-    tally: Tally,
-    stopped: str,
-) -> Results:
-    unselected = [LAWS[name] for name in tally.counts if LAWS[name] not in selected]
-    rows = [_row(check, declaration, tally, plan) for check in (*selected, *unselected)]
-    values = [row for row in rows if row.name.endswith(".matches_oracle")] or rows
-    if not stopped and not tally.failures and all(row.status == "skipped" for row in values):
-        stopped = f"nothing could be judged: {values[0].reason}"
-    return Results(
-        target=target,
-        declaration=declaration,
-        profile=plan.profile,
-        search=plan.search,
-        seed=plan.seed,
-        cases=len(tally.digests),
-        checks=rows,
-        findings=findings(None, tally),
-        shortfalls=[],
-        grades=tally.grades,
-        worst=tally.worst,
-        points=tally.points,
-        unproven=tally.unproven,
-        coverage=tally.coverage,
-        skipped=tally.skipped,
-        largest=tally.largest,
-        seconds=0.0,
-        stopped=stopped,
-    )
-
-
-def _row(check: Law, declaration: Declaration, tally: Tally, plan: Plan) -> CheckResult:
-    count = tally.counts[check.name]
-    row = CheckResult(check.name, check.statement, "passed", count.cases, count.informative)
-    row.unjudged, row.warned = count.unjudged.total(), count.warned
-    row.failing, row.glaring = tuple(count.failing), tuple(count.glaring)
-    if count.failing:
-        row.status = "failed"
-    elif not count.informative:
-        row.status = "skipped"
-        if count.cases:
-            row.reason = "every bound was too loose to tell"
-        elif count.unjudged:
-            row.reason = count.unjudged.most_common(1)[0][0]
-        else:
-            unrun = "it was not reached" if plan.data is None else "it does not run on these data"
-            row.reason = check.obstacle(declaration) or unrun
-    return row
-
-
-def _explain(solver: Solver, plan: Plan, tally: Tally, results: Results) -> None:
-    results.findings = findings(solver, tally)
+def _explain(investigator: Investigator, results: Results) -> None:
+    solver, tally, data = investigator.solver, results.tally, results.plan.data
+    results.findings = findings(tally, investigator)
     if tally.fatal:
         return
-    wrong = [row.name for row in results.checks if row.failing and "matches_oracle" in row.name]
-    failed = {name.partition(".")[0] for name in wrong}
     losses = sorted(tally.losses.values(), key=lambda loss: loss.rank)
-    results.shortfalls = [
-        shortfall(solver, loss) for loss in losses if loss.problem.operation.name not in failed
-    ]
+    declared = Grade.required_by(solver.declaration.accuracy)
+    passed = [loss for loss in losses if tally.grades[loss.problem.operation.name] <= declared]
+    results.shortfalls = (
+        [] if data and data.is_private else [shortfall(solver, loss) for loss in passed]
+    )
     if results.findings:
         from ridgecheck.explain.diagnosis import diagnose  # its optimiser is slow to import
 
-        results.diagnosis = diagnose(solver, results.findings, plan)
-
-
-def _give_reasons(results: Results) -> None:
-    causes: dict[str, Finding] = {name: each for each in results.findings for name in each.checks}
-    causes |= {finding.check: finding for finding in reversed(results.findings)}
-    for row in results.checks:
-        if row.status == "failed":
-            finding = causes[row.name]
-            message = finding.violation.message
-            row.reason = message if finding.check == row.name else f"see {finding.check}: {message}"
+        results.diagnosis = diagnose(solver, results.findings, results.plan, tally.largest)

@@ -82,7 +82,11 @@ def bound_checks(
     for search, seed, operation in product(
         searches or [options.get("search", "sweep")], seeds, operations
     ):
-        names = [law.name for law in laws if law.operation is operation]
+        names = [
+            law.name
+            for law in laws
+            if law.operation is operation and not (law.shapes and search != "sweep")
+        ]
         run = _Run(candidate, **{**options, "only": names, "seed": seed, "search": search})
         label = "-".join([name, *[search] * run.is_steered, *[f"seed{seed}"] * (len(seeds) > 1)])
         yield from (BoundCheck(each, run, label) for each in names)

@@ -12,13 +12,12 @@ from scipy.linalg import eigh
 
 from ridgecheck import Candidate
 from ridgecheck.bounds.terms import TERMS
-from ridgecheck.candidates.declaring import meet
 from ridgecheck.candidates.loading import Target
 from ridgecheck.candidates.local import LocalSolver
+from ridgecheck.candidates.meeting import meet
 from ridgecheck.errors import NoVerdict
 from ridgecheck.judge import judge
-from tests.zoo.correct_fits import FITS
-from tests.zoo.correct_operations import OPERATIONS
+from tests.zoo import correct
 
 
 def kernel_by_default_eigh(K, y, lam):
@@ -27,11 +26,9 @@ def kernel_by_default_eigh(K, y, lam):
     return vectors @ (vectors.T @ y / (values + lam))
 
 
-SOLVERS = (
-    FITS
-    | OPERATIONS
-    | {"kernel_by_default_eigh": (Candidate(kernel=kernel_by_default_eigh), "direct")}
-)
+SOLVERS = correct.SOLVERS | {
+    "kernel_by_default_eigh": (Candidate(kernel=kernel_by_default_eigh), "direct")
+}
 WITNESSES = Path(__file__).with_name("data") / "term_witnesses.json"
 
 

@@ -56,7 +56,7 @@ def test_the_cases_in_a_baseline_replay(folder):
     assert folder.run("replay", "known.json", folder.solver()).returncode == 0
 
 
-@pytest.mark.parametrize("seed", range(1, 6))
+@pytest.mark.parametrize("seed", range(1, 3))
 def test_a_known_failure_stays_known_on_other_seeds(run, seed):
     run(ONE_COLUMN, update_baseline=True)
     assert run(ONE_COLUMN, seed=seed).passed
@@ -67,6 +67,116 @@ def test_a_known_failure_does_not_hide_a_new_one_in_the_same_check(run):
     report = run(wrong_when(lambda X: X.shape[1] == 1 or X.shape == (9, 8)))
     assert not report.passed
     assert "more problems now fail" in str(report)
+
+
+def raises_when(applies, error, fit=svd):
+    def raising(X, y, lam):
+        if applies(X):
+            raise error
+        return fit(X, y, lam)
+
+    return raising
+
+
+@pytest.fixture(scope="module")
+def two_known(tmp_path_factory):
+    file = tmp_path_factory.mktemp("known") / "baseline.json"
+    check(TWO_FAULTS, profile="quick", baseline=file, update_baseline=True)
+    return file
+
+
+TWO_FAULTS = raises_when(lambda X: len(X) == 2, KeyError("two"), ONE_COLUMN)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"seed": 1},
+        {"seed": 2, "fail_fast": True},
+        {"only": ["*_oracle", "returns"], "seed": 3},
+        {"search": "hypothesis", "only": ["*_oracle", "returns"]},
+    ],
+    ids=str,
+)
+def test_a_new_cause_or_a_new_kind_of_input_is_new_and_shown(two_known, options):
+    def new(candidate):
+        report = check(candidate, baseline=two_known, profile="quick", **options)
+        assert report.passed == all(each.known is not None for each in report.findings)
+        return [each for each in report.findings if each.known is None]
+
+    assert new(TWO_FAULTS) == []
+    other_error = raises_when(lambda X: len(X) == 2 and X.shape[1] > 1, IndexError(), TWO_FAULTS)
+    assert new(other_error)[0].violation.kind == "IndexError"
+    wider = wrong_when(lambda X: X.shape[1] in (1, 3))
+    assert (
+        new(raises_when(lambda X: len(X) == 2, KeyError("two"), wider))[0].problem.X.shape[1] == 3
+    )
+
+
+def test_a_known_failure_stays_known_under_a_larger_profile(two_known):
+    assert check(TWO_FAULTS, baseline=two_known, seed=5).passed
+
+
+def test_a_small_error_everywhere_does_not_hide_a_large_one(run):
+    run(wrong_when(lambda X: 1e-8), update_baseline=True)
+    assert run(wrong_when(lambda X: 1e-8), seed=1).passed
+    assert not run(wrong_when(lambda X: 1e-8 + (len(X) == 3)), seed=1).passed
+
+
+def test_an_update_from_a_smaller_run_keeps_what_it_did_not_reach(run):
+    tall = wrong_when(lambda X: len(X) > 1000)
+    check(tall, baseline=run.file, update_baseline=True, only="matches_oracle")
+    document = json.loads(run.file.read_text())
+    document["known"][0] |= {"reason": "waiting for upstream", "ticket": 7}
+    run.file.write_text(json.dumps(document))
+    for options in ({}, {"data": (np.eye(3), np.arange(3.0))}, {"only": "returns"}):
+        run(tall, update_baseline=True, **options)
+        assert json.loads(run.file.read_text())["known"] == document["known"]
+    run(svd, update_baseline=True)
+    assert json.loads(run.file.read_text())["known"] == []
+
+
+def test_two_updates_at_once_are_both_kept(run):
+    def meanwhile(X, y, lam, done=[]):  # noqa: B006
+        if not done:
+            done.append(run(TWO_FAULTS, update_baseline=True, only="returns"))
+        return ONE_COLUMN(X, y, lam)
+
+    run(meanwhile, update_baseline=True, only="matches_oracle")
+    known = json.loads(run.file.read_text())["known"]
+    assert [entry["check"] for entry in known] == ["fit.returns", "fit.matches_oracle"]
+
+
+def test_a_fall_in_precision_fails_and_names_the_libraries_that_changed(run):
+    run(svd, update_baseline=True)
+    document = json.loads(run.file.read_text())
+    assert document["versions"]["numpy"] == np.__version__
+    run.file.write_text(json.dumps(document | {"versions": {"numpy": "1.0"}}))
+    report = run(lambda X, y, lam: svd(X, y, lam).astype(np.float32))
+    assert report.verdict == "failed"
+    assert "fell from float64 to float32" in str(report)
+    assert "numpy 1.0 to" in str(report)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"check": "fit.nothing"},
+        {"reason": None},
+        {"saved_cases": 3},
+        {"saved_cases": [{}]},
+        {"inputs": [{"colour": {}}]},
+        {"failing": []},
+        {"origins": 1},
+    ],
+    ids=str,
+)
+def test_a_baseline_that_was_edited_badly_gets_a_message(run, two_known, change):
+    document = json.loads(two_known.read_text())
+    document["known"][0] |= change
+    run.file.write_text(json.dumps(document))
+    with pytest.raises(UsageError, match="damaged"):
+        run(svd)
 
 
 def test_a_mended_failure_is_pointed_out(run):

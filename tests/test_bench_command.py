@@ -33,6 +33,9 @@ declared = Candidate(fit=centred_mean_loss, penalty="mean")
 def wrong_when_wide(X, y, lam):
     return primal(X, y, lam) if X.shape[1] <= len(X) else np.full(X.shape[1], np.nan)
 
+def wrong_when_hard(X, y, lam):
+    return primal(X, y, lam) * (lam > 1e-9 or 3)
+
 def hangs(X, y, lam):
     time.sleep(600 if X.shape[1] > 200 else 0)
     return primal(X, y, lam)
@@ -42,7 +45,7 @@ def breaks(X, y, lam):
         os.abort()
     raise ValueError({MARKUP!r})
 """
-NAMES = ("primal", "declared", "wrong_when_wide", "hangs", "breaks")
+NAMES = ("primal", "declared", "wrong_when_wide", "hangs", "breaks", "wrong_when_hard")
 
 
 def bench(folder, *arguments):
@@ -91,6 +94,11 @@ def test_a_solver_that_is_wrong_anywhere_wins_nowhere(outcome):
     assert result(outcome, "wrong_when_wide", 20, 200)["status"] == cheat["verdict"] == "wrong"
     assert not any(one["fastest"] for one in cheat["results"])
     assert "wrong_when_wide is not ranked (wrong)" in outcome.text
+
+
+def test_an_answer_without_a_right_digit_is_wrong_whatever_its_bound(outcome):
+    hard = [one for one in outcome.solvers["wrong_when_hard"]["results"] if one["hard"]]
+    assert [(one["status"], one["fastest"]) for one in hard] == [("wrong", False)] * 2
 
 
 def test_every_problem_has_one_winner(outcome):

@@ -24,6 +24,7 @@ from tests.conftest import ROOT
         (["mine.py:fit", "--accuracy", "exact"], "accuracy must be"),
         (["mine.py:fit", "--seed", "-1"], "seed"),
         (["mine.py:fit", "--json", "mine.py"], "file of its own"),
+        (["mine.py:fit", "--lam", "1"], "needs --data"),
         (["mine.py:fit", "--update-baseline"], "needs --baseline"),
         (["--exec", "no-such-program"], "Cannot start"),
         ([], "Name one candidate"),

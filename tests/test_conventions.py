@@ -7,16 +7,17 @@ import pytest
 
 from ridgecheck import Candidate, UsageError, check
 from ridgecheck.candidates.builtin import BUILT_IN
-from ridgecheck.candidates.declaring import meet
 from ridgecheck.candidates.loading import Target, load
 from ridgecheck.candidates.local import LocalSolver
+from ridgecheck.candidates.meeting import meet
 from ridgecheck.explain.diagnosis import probe
 from ridgecheck.operations import named
 from ridgecheck.problems.examples import example
 from tests.libraries import require
 from tests.zoo import correct_fits as fits
 from tests.zoo.correct_operations import OPERATIONS
-from tests.zoo.faulty_fits import FAULTS, ridge
+from tests.zoo.faulty import FAULTS
+from tests.zoo.faulty_fits import ridge
 
 
 def probed(candidate):
@@ -94,7 +95,7 @@ def test_the_line_that_probe_prints_makes_the_check_pass(folder):
         ("intercept_penalised", "intercept"),
         ("wrong_ddof", "standardize"),
         ("undeclared_iterative", "accuracy"),
-        ("float32_result", "accuracy"),
+        ("float32_step_behind_a_float64_result", "precision"),
     ],
 )
 def test_a_failure_of_declaration_comes_first_with_the_flag_that_mends_it(name, option):

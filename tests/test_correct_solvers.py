@@ -4,10 +4,7 @@ import pytest
 
 from ridgecheck import check
 from ridgecheck.bounds.grades import Grade
-from tests.zoo.correct_fits import FITS
-from tests.zoo.correct_operations import OPERATIONS
-
-SOLVERS = FITS | OPERATIONS
+from tests.zoo.correct import SOLVERS
 
 
 @pytest.mark.parametrize("name", SOLVERS)
@@ -25,4 +22,4 @@ def test_passes_the_default_profile_with_its_large_problems(name):
     report = check(candidate, explain=False)
     assert (report.verdict, report.grade) == ("passed", expected)
     assert report.cases >= 2000
-    assert min(report.largest) > 2000
+    assert min(report.tally.largest) > 2000

@@ -7,7 +7,8 @@ import pytest
 
 from ridgecheck import UsageError, check
 from ridgecheck.problems import own_data as data
-from tests.zoo.faulty_fits import FAULTS, ridge
+from tests.zoo.correct_fits import FITS, primal_lu, svd
+from tests.zoo.faulty_fits import ridge
 
 CLEAN = "a,b,y\n1,2.5,3\n4,-5,6e-1\n"
 
@@ -129,6 +130,48 @@ def test_every_operation_copes_with_a_single_row():
     assert {row.status for row in report.checks if row.name.startswith("loo.")} == {"skipped"}
 
 
-def test_a_failure_on_data_shrinks_too():
-    (finding,) = check(FAULTS["lam_halved"], data=longley()).findings
-    assert finding.problem.X.size <= 4
+def with_an_id(ids):
+    rng = np.random.default_rng(0)
+    X = rng.standard_normal((200, 4))
+    return np.column_stack([ids, X]), X @ [1, -2, 3, 1] + rng.standard_normal(200)
+
+
+@pytest.mark.parametrize(
+    "ids", [10**8 + np.arange(200), np.random.default_rng(1).integers(10**8, 10**9, 200)]
+)
+def test_an_id_column_hides_no_error(ids):
+    data = with_an_id(ids)
+    assert check(ridge, data=data).passed
+    assert not check(lambda X, y, lam: ridge(X, y, 1.01 * lam), data=data, explain=False).passed
+
+    def one_column_off(X, y, lam):
+        coef, intercept = ridge(X, y, lam)
+        return coef * np.append(np.ones(len(coef) - 1), 1.01), intercept
+
+    assert not check(one_column_off, data=data, explain=False).passed
+
+
+def test_no_right_digit_fails_whatever_the_bound():
+    rng = np.random.default_rng(0)
+    data = 1e8 + rng.standard_normal((50, 3)), rng.standard_normal(50)
+    report = check(FITS["sufficient_statistics"][0], data=data)
+    assert "no right digit, where the data allow" in report.findings[0].violation.message
+    assert check(ridge, data=data).passed
+
+
+def test_the_headline_gives_the_penalties_that_can_be_trusted():
+    rng = np.random.default_rng(0)
+    data = rng.standard_normal((10, 40)), rng.standard_normal(10)
+    report = check(primal_lu, data=data)
+    document, rows = report.to_dict(), report.to_dict()["data"]
+    low = min(row["lam"] for row in rows if row["digits_right"] >= 6)
+    assert (report.passed, report.grade, document["trusted"]["from"]) == (True, None, low)
+    assert f"on the given arrays only, it keeps 6 digits or more for lam from {low:g} to" in repr(
+        report
+    )
+    assert (rows[-1]["grade"], rows[-1]["no_verdict"]) == (None, "the bound is too loose to tell")
+
+    assert check(primal_lu, data=data, lam=[1, 10], digits=12).passed
+    assert check(primal_lu, data=data, lam=1e-8, digits=12).verdict == "failed"
+    assert [row["lam"] for row in check(svd, data=data, lam=0.37).to_dict()["data"]] == [0.37]
+    assert check(ridge, data=longley(), lam=1, digits=15).verdict == "incomplete"

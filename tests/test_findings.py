@@ -96,7 +96,8 @@ def test_one_seed_gives_one_report_with_any_number_of_workers():
     ],
 )
 def test_snippet_and_replay_fail_until_the_fault_is_mended(folder, body, result):
-    status, report = folder.check(folder.solver(body, "lib/mine.py", result))
+    target = folder.solver(body, "lib/mine.py", result)
+    status, report = folder.check(target, "--only", "[mir][ani][tpg]*", "--only", "returns", "-x")
     (finding,) = report["findings"]
     folder.write("snippet.py", finding["snippet"])
     assert status == 1

@@ -42,9 +42,8 @@ def test_a_program_that_misbehaves_gets_a_finding(folder, action, message):
         "    else:\n", f"    elif len(request['y']) == 2:\n        {action}\n    else:\n"
     )
     folder.write("solver.py", program)
-    status, report = folder.check(
-        "--exec", shlex.join([sys.executable, "solver.py"]), "--timeout", 3
-    )
+    command = shlex.join([sys.executable, "solver.py"])
+    status, report = folder.check("--exec", command, "--timeout", 1, "--only", "r[ei]*")
     assert status == 1
     assert message in report["findings"][0]["message"]
 

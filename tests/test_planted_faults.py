@@ -7,9 +7,9 @@ import pytest
 
 from ridgecheck import Candidate, check
 from ridgecheck.operations import LAWS, OPERATIONS
-from tests.zoo import correct_fits, correct_operations, faulty_fits, faulty_operations
+from tests.zoo import correct_fits, correct_operations
+from tests.zoo.faulty import FAULTS
 
-FAULTS = faulty_fits.FAULTS | faulty_operations.FAULTS
 RIGHT = correct_operations.OPERATIONS["every_operation"][0]
 
 
@@ -81,7 +81,7 @@ DECLARED = {
 @pytest.mark.parametrize("entry", LAWS.values(), ids=lambda entry: entry.name)
 def test_check_passes_a_correct_solver_and_fails_a_faulty_one(entry):
     def status(candidate):
-        profile = "quick" if entry.of_every_call else "default"
+        profile = "quick" if entry.of_every_call or entry.shapes else "default"
         report = check(candidate, only=entry.name, profile=profile, fail_fast=True, explain=False)
         return next(row.status for row in report.checks if row.name == entry.name)
 
@@ -90,6 +90,7 @@ def test_check_passes_a_correct_solver_and_fails_a_faulty_one(entry):
         name: getattr(right, name) if operation in (entry.operation, *entry.uses) else None
         for name, operation in OPERATIONS.items()
     }
+    needed["supports"] = {*right.supports, *["float32"] * bool(entry.shapes)}
     right = replace(
         right, **needed, intercept="none" if entry.name == "kernel.kernel_ridge" else "free"
     )

@@ -3,30 +3,36 @@
 import math
 import statistics
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias, cast
 
 from ridgecheck.bench.accuracy import relative_error
-from ridgecheck.bench.datasets import Dataset, gaussian
-from ridgecheck.bench.shapes import SMALL, Shape
+from ridgecheck.bench.datasets import Dataset
+from ridgecheck.bench.shapes import Shape
 from ridgecheck.bench.timing import SAMPLE_SECONDS
-from ridgecheck.bounds.comparison import Expected
-from ridgecheck.candidates.declaring import meet
+from ridgecheck.bounds.comparison import INFORMATIVE_SHARE, Expected
 from ridgecheck.candidates.isolated import IsolatedSolver
 from ridgecheck.candidates.loading import Target
-from ridgecheck.candidates.solver import FATAL
+from ridgecheck.candidates.meeting import meet
 from ridgecheck.errors import NoVerdict, UsageError
 from ridgecheck.judge import Expect, conclude, expect, prepare
 from ridgecheck.operations import FIT
 from ridgecheck.problems.problem import Problem
 
 Status: TypeAlias = Literal[
-    "ok", "wrong", "raised", "malformed", "crashed", "timed out", "out of memory", "skipped"
+    "ok",
+    "wrong",
+    "raised",
+    "malformed",
+    "crashed",
+    "timed out",
+    "out of memory",
+    "skipped",
+    "no verdict",
 ]
 
 # These say that a problem was too large or out of scope, not that the solver is at fault.
-EXCUSED = ("timed out", "out of memory", "skipped")
-FIRST_CALL_SECONDS = 15.0
+EXCUSED = ("timed out", "out of memory", "skipped", "no verdict")
 
 
 @dataclass
@@ -52,7 +58,6 @@ class Entrant:
         self.load_seconds = time.perf_counter() - start
         self.first_call_seconds: float | None = None
         self.name, self.declaration = name, self._solver.declaration
-        self._first_call_limit, self._cold = max(timeout, FIRST_CALL_SECONDS), True
         self._too_slow: dict[Shape, str] = {}  # with the reason to skip whatever is as large
         if FIT not in self.declaration.supports:
             self.close()
@@ -62,15 +67,16 @@ class Entrant:
         self._solver.close()
 
     def warm_up(self) -> None:
-        """Time the first call, and learn from a few more whether there is an intercept."""
-        self.first_call_seconds = self._wake()
-        if not self._too_slow:
-            self.declaration = meet(self._solver).settle(self.declaration)
+        """Make the first calls, which show whether there is an intercept."""
+        first = meet(self._solver)
+        self.first_call_seconds = first.first_seconds
+        # However loose a bound, an answer without a right digit is not one to rank.
+        self.declaration = self._solver.declaration = replace(self._solver.declaration, digits=0)
+        if first.fatal and (failure := first.fatal[1].failure) and failure.kind == "hung":
+            self._too_slow[Shape(1, 1)] = f"on its first calls, {failure.message}"
 
     def attempt(self, dataset: Dataset, expect: Expect = expect) -> Showing:
         """Make one untimed call, and judge it against the entrant's own objective."""
-        if self._cold:
-            self._wake()
         showing = self._pose(dataset)
         if showing.status == "ok":
             try:
@@ -90,21 +96,6 @@ class Entrant:
             seconds.append(taken)
         return statistics.median(seconds)
 
-    def _wake(self) -> float | None:
-        """Make a process's first call, which may import or compile and so gets longer."""
-        self._cold, showing = False, self._pose(gaussian(SMALL))
-        accepts = self.declaration.accepts
-        if showing.status != "ok" or (
-            accepts and not accepts(showing.problem.X, showing.problem.y)
-        ):
-            return None
-        usual, self._solver.timeout = self._solver.timeout, self._first_call_limit
-        reply = self._solver.call(showing.problem)
-        self._solver.timeout = usual
-        if reply.failure and reply.failure.kind == "hung":
-            self._too_slow[Shape(1, 1)] = f"its first call took over {self._first_call_limit:g} s"
-        return None if reply.failure else reply.seconds
-
     def _pose(self, dataset: Dataset) -> Showing:
         showing = Showing(Problem(FIT, **dataset._asdict()))
         for shape, reason in self._too_slow.items():
@@ -119,7 +110,6 @@ class Entrant:
         assert showing.expected is not None
         reply = self._solver.call(showing.problem)
         kind, shape = reply.failure and reply.failure.kind, Shape(*showing.problem.X.shape)
-        self._cold = kind in FATAL
         if reply.failure and kind == "hung":  # the user's limit is on time, and accuses nobody
             self._too_slow[shape] = f"it timed out at {shape}"
             showing.stop("timed out", reply.failure.message)
@@ -139,5 +129,9 @@ class Entrant:
         showing.changes_inputs |= bool(reply.changed_inputs)
         if not made.is_right:
             name = made.miss(made.required).comparison.quantity.name
-            showing.stop("wrong", f"{name} is outside the {made.required.label} error bound")
+            outside = f"{name} is outside the {made.required.label} error bound"
+            showing.stop("wrong", made.charge or outside)
+        elif not (made.is_informative or error <= INFORMATIVE_SHARE):
+            showing.stop("no verdict", made.excuse or "its error is large, but so is the bound")
+            return None
         return reply.seconds

@@ -12,9 +12,10 @@ from ridgecheck.bounds.coefficients import (
     intercept_bounds,
     prediction_bounds,
 )
-from ridgecheck.bounds.comparison import Expected, Quantity
+from ridgecheck.bounds.comparison import Comparison, Expected, Quantity
 from ridgecheck.bounds.conditioning import UNCLEAR_RANK
 from ridgecheck.bounds.rounding import FLOAT64, Rounding
+from ridgecheck.bounds.stopping import by_gradient
 from ridgecheck.bounds.truth import Truth, solve
 from ridgecheck.conventions import Convention
 from ridgecheck.problems.problem import Problem
@@ -32,7 +33,21 @@ def by_target(problem: Problem, values: Sequence[Any] | Array) -> Array:
 
 def expected(solved: Sequence[Truth], *quantities: Quantity, **options: Any) -> Expected:
     condition = max(truth.primal_inverse * truth.gram_size for truth in solved)
-    return Expected(quantities, condition, proven=solved[0].proven, **options)
+    return Expected(
+        quantities, condition, solved[0].rounding, solved, proven=solved[0].proven, **options
+    )
+
+
+def expected_fit(
+    solved: Sequence[Truth], slopes: Quantity, *others: Quantity, **options: Any
+) -> Expected:
+    """For a result that starts with a column of coefficients for each solved problem."""
+
+    def judge(values: Sequence[Array]) -> list[Comparison]:
+        rest = (want.compare(got) for want, got in zip(others, values[1:], strict=False))
+        return [by_gradient(solved, slopes.compare(values[0])), *rest]
+
+    return expected(solved, slopes, *others, judge=judge, **options)
 
 
 def coefficients(problem: Problem, solved: Sequence[Truth]) -> tuple[Quantity, Quantity]:

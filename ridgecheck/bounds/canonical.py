@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 
 from ridgecheck.arrays import Array, norm, norms
+from ridgecheck.bounds.rounding import FLOAT64
 from ridgecheck.conventions import Convention
 from ridgecheck.errors import NoVerdict
 from ridgecheck.problems.problem import Problem
 
-# A column whose spread is this small beside its size cannot be told from a constant one.
-LEAST_RELATIVE_SPREAD = 2.0**-36
 # Beyond this many multiplications, or entries, a stable solver stands in for the oracle.
 ORACLE_WORK = 100_000
 ORACLE_ENTRIES = 6_000
+NO_SPREAD = "a column has no spread to standardise by"
 OUT_OF_RANGE = "the numbers are too near overflow or underflow"
 
 
@@ -125,8 +125,8 @@ def _design(X: Array, weights: Array | None, convention: Convention) -> Design:
         if convention.standardize != "rms":
             spreads = norms(design.weigh(design.centre(X)), 0)
         count = design.total_weight - (convention.standardize == "sample")
-        if count < design.total_weight / 4 or not np.all(spreads > LEAST_RELATIVE_SPREAD * sizes):
-            raise NoVerdict("a column has no spread to standardise by")
+        if count < design.total_weight / 4 or not np.all(spreads > FLOAT64.unit * sizes):
+            raise NoVerdict(NO_SPREAD)
         scale, mean_to_spread = spreads / sqrt(count), float((sizes / spreads).max())
         X = X / scale
     ones_column = convention.intercept == "penalized"

@@ -9,16 +9,9 @@ import numpy as np
 
 from ridgecheck.arrays import Array, norm, norms
 from ridgecheck.bounds.grades import ladder
+from ridgecheck.bounds.stopping import graded, gradient_bound, joint_gradient
 from ridgecheck.bounds.terms import first_order, term
 from ridgecheck.bounds.truth import Truth
-
-# An iterative solver is expected to converge where |X'X + lam| |(X'X + lam)^-1| is below the
-# first, and, since it may iterate in the dual, |X'X + lam| / lam is below the second.
-EASY_CONDITION = 1e3
-EASY_DUAL_CONDITION = 1e4
-# Stopping rules guard their ratios with absolute constants, such as the machine epsilon added
-# to |X| |r| in LSQR. Those are negligible while |X| and |y| are within this factor of 1.
-EASY_SCALE = 2.0**20
 
 
 def coefficient_bounds(truth: Truth) -> Array:
@@ -26,7 +19,7 @@ def coefficient_bounds(truth: Truth) -> Array:
     n, p = truth.design.X.shape
     stable, direct, textbook = input_rounding(truth), stacked_qr(truth), raw_primal(truth)
     if truth.design.free_intercept:
-        textbook = max(textbook, column_of_ones(truth))
+        textbook = max(textbook, column_of_ones(truth), normal_equations_with_ones(truth))
     if p <= n or not truth.lam:
         direct = max(direct, primal_gram(truth))
     if truth.lam:
@@ -34,8 +27,8 @@ def coefficient_bounds(truth: Truth) -> Array:
         textbook = max(textbook, raw_dual(truth) + uncentred_rows_times_alpha(truth))
     base = stable if truth.proven else 2 * stable
     textbook = base + max(direct, textbook)
-    stopping = stopping_early(truth) if truth.rounding.stopping else 0.0
-    return ladder(base, base + direct, textbook, textbook + stopping)
+    stopping = truth.primal_inverse * gradient_bound(truth)
+    return graded(truth.rounding, base, base + direct, textbook, stopping)
 
 
 @term("any method, even the SVD")
@@ -129,27 +122,25 @@ def _ones_perturbation(truth: Truth) -> float:
     return truth.rounding.orthogonal * sqrt(truth.textbook_gram_size + truth.design.total_weight)
 
 
-@term("an iteration that stops at a small gradient, residual or step")
-def stopping_early(truth: Truth) -> float:
-    inverse, gram = truth.primal_inverse, truth.textbook_gram_size
-    reach = inverse * (gram * truth.coef_norm + sqrt(gram) * truth.raw_response)
-    return truth.rounding.stopping * reach if is_easy(truth) else np.inf
-
-
-def is_easy(truth: Truth) -> bool:
-    gram = truth.textbook_gram_size
-    easy_in_dual = gram <= EASY_DUAL_CONDITION * truth.lam or not truth.lam
-    sizes = filter(None, [truth.design.raw_norm, truth.raw_response])
-    ordinary = all(1 / EASY_SCALE <= size <= EASY_SCALE for size in sizes)
-    return ordinary and easy_in_dual and gram * truth.primal_inverse <= EASY_CONDITION
+@term("the normal equations with a column of ones, solved by QR")
+def normal_equations_with_ones(truth: Truth) -> float:
+    """QR perturbs each column of that system relative to the column's own norm."""
+    design, unit = truth.design, truth.rounding.orthogonal
+    lever, means = (
+        hypot(1, norm(design.column_means)),
+        norm(design.column_means) * design.scale_spread,
+    )
+    ones = design.total_weight * hypot(1, means)
+    others = truth.textbook_gram_size + design.total_weight * means
+    moved = ones * abs(truth.intercept) + others * truth.coef_norm
+    return unit * truth.primal_inverse * lever * moved
 
 
 def with_stopping(truth: Truth, stable: Array, direct: Array, textbook: Array) -> Array:
-    """Complete a ladder: stopping at a tolerance is a backward error in the Gram system."""
-    if not truth.rounding.stopping:
-        return ladder(stable, direct, textbook, textbook)
-    scale = truth.rounding.stopping / truth.rounding.gram if is_easy(truth) else np.inf
-    return ladder(stable, direct, textbook, textbook + scale * np.maximum(stable, direct))
+    """For a result that is no fit: stopping is a backward error in the Gram system."""
+    rounding = truth.rounding
+    scale = rounding.unfinished / rounding.gram
+    return graded(rounding, stable, direct, textbook, scale * np.maximum(stable, direct))
 
 
 def _level_bounds(truth: Truth) -> Array:
@@ -159,10 +150,10 @@ def _level_bounds(truth: Truth) -> Array:
     root = sqrt(truth.design.total_weight)
     stable = mean_response(truth)
     textbook = stable + level_from_ones(truth) + level_from_kernel(truth)
-    stopping = truth.rounding.stopping * truth.data_size / root
-    if stopping:  # the intercept may be iterated on too, and then converges with the slopes
-        stopping *= 1 + truth.primal_inverse * truth.textbook_gram_size
-    return np.array([stable, stable, textbook, textbook + stopping])
+    if not truth.rounding.stopping:
+        return np.array([stable, stable, textbook, textbook])
+    stopping = truth.rounding.unfinished * truth.data_size / root + joint_gradient(truth) / root**2
+    return graded(truth.rounding, stable, stable, textbook, stopping)
 
 
 @term("any method with a free intercept")
@@ -188,13 +179,22 @@ def intercept_bounds(truth: Truth, slopes: Array) -> Array:
         return slopes
     if not truth.design.free_intercept:
         return np.zeros(4)
-    return np.fmin(norm(truth.design.column_means) * slopes + _level_bounds(truth), np.inf)
+    lever = norm(truth.design.column_means) + _blur_of_means(truth)
+    return np.fmin(lever * slopes + _level_bounds(truth), np.inf)
+
+
+def _blur_of_means(truth: Truth) -> float:
+    """Means that should be zero are not, once rounded, and then carry the slopes' error."""
+    design = truth.design
+    blur = truth.rounding.orthogonal * design.raw_norm / sqrt(design.total_weight)
+    return blur * design.free_intercept
 
 
 def prediction_bounds(truth: Truth, rows: Array) -> Array:
     """On the prediction at each canonical row; the shape is (grades, rows)."""
     means = truth.design.column_means
-    centred, raw = norms(rows - means, 1), norms(rows, 1) + norm(means)
+    centred = norms(rows - means, 1) + _blur_of_means(truth)
+    raw = np.maximum(norms(rows, 1) + norm(means), centred)
     levers = np.array([centred, centred, raw, raw])
     product = truth.rounding.orthogonal * raw * truth.coef_norm
     bounds = levers * coefficient_bounds(truth)[:, None] + _level_bounds(truth)[:, None] + product

@@ -8,6 +8,8 @@ import numpy as np
 
 from ridgecheck.arrays import Array, norm, norms
 from ridgecheck.bounds.grades import Grade
+from ridgecheck.bounds.rounding import Rounding
+from ridgecheck.bounds.truth import Truth
 
 # A bound is informative if it is below this share of the answer.
 INFORMATIVE_SHARE = 0.01
@@ -62,7 +64,7 @@ class Comparison(NamedTuple):
         return Grade(Grade.WRONG - sum(map(all, within.tolist())))
 
     def is_informative(self, grade: Grade, share: float) -> bool:
-        return any((self.bounds[grade] <= share * self.sizes).tolist())
+        return any((self.bounds[grade] < share * self.sizes).tolist())
 
 
 Judge: TypeAlias = Callable[[Sequence[Array]], list[Comparison]]
@@ -75,6 +77,8 @@ class Expected:
 
     quantities: tuple[Quantity, ...]
     condition: float  # of the penalised Gram matrix, for the report
+    rounding: Rounding
+    solved: Sequence[Truth] = ()
     required: int = 1  # how many of the quantities a result must hold
     judge: Judge | None = None
     translate: Callable[[Sequence[Array]], Sequence[Array]] = tuple  # from the candidate's terms
@@ -93,6 +97,18 @@ class Expected:
             if self.judge:
                 return self.judge(values)
             return [want.compare(got) for want, got in zip(self.quantities, values, strict=False)]
+
+    @property
+    def iteration_condition(self) -> float:
+        """The condition number that an iteration may meet: uncentred, with ones, or in the dual."""
+        conditions = [self.condition]
+        for truth in self.solved:
+            gram, inverse, design = truth.textbook_gram_size, truth.primal_inverse, truth.design
+            if design.free_intercept and self.rounding.iterates_intercept:
+                gram += design.total_weight
+                inverse = inverse * (1 + norm(design.column_means) ** 2) + 1 / design.total_weight
+            conditions += [gram * inverse, gram / truth.lam if truth.lam else 0.0]
+        return max(conditions)
 
     def grade_without_answer(self) -> Grade:
         """The best grade at which a solver may break down here: one with an infinite bound."""

@@ -20,11 +20,13 @@ from ridgecheck.bounds.rounding import FIRST_ORDER_LIMIT, Rounding
 from ridgecheck.bounds.terms import term
 from ridgecheck.bounds.truth import Truth, require_in_range
 from ridgecheck.conventions import Convention
-from ridgecheck.errors import NoVerdict
 from ridgecheck.problems.problem import Problem
 
 # Beyond this many rows, n refits give way to r/(1 - h) in a form that does not cancel.
 MOST_REFITS = 32
+# Unless the convention is learned from the rows. Refits may then take this many multiplications.
+REFIT_WORK = 3_000_000
+FEWEST_REFITS = 8
 
 
 def held_out(
@@ -41,20 +43,28 @@ def loo_residuals(
     problem: Problem, convention: Convention, rounding: Rounding, lam: Any
 ) -> tuple[list[Truth], Quantity]:
     solved, n = truths(problem, convention, rounding, lam), len(problem.y)
-    if n <= MOST_REFITS:
-        refits = [held_out(problem, convention, rounding, lam, row) for row in np.c_[:n]]
-        exact = np.concatenate([errors for errors, _ in refits])
-        refitting = np.concatenate([bounds for _, bounds in refits], axis=1)
+    is_learned = convention.standardize or convention.penalty not in ("sum", "squared")
+    if n <= MOST_REFITS or is_learned:
+        # Where refits are too many, rows spread from the first to the last stand for the others.
+        affordable = max(REFIT_WORK // (problem.X.size * min(problem.X.shape)), FEWEST_REFITS)
+        rows = np.linspace(0, n - 1, n if n <= max(MOST_REFITS, affordable) else affordable)
+        exact, refitting = np.zeros(problem.y.shape), np.full((4, *problem.y.shape), np.inf)
+        for row in rows.round().astype(int)[:, None]:
+            exact[row], refitting[:, row] = held_out(problem, convention, rounding, lam, row)
         pairs = [(truth, row_bounds(truth)) for truth in solved]
-    elif convention.standardize or convention.penalty not in ("sum", "squared"):
-        raise NoVerdict("too many rows to learn the convention again without each one")
     else:
         solved = [replace(truth, proven=False) for truth in solved]
         pairs = [(truth, row_bounds(truth)) for truth in solved]
         exact = by_target(problem, [_by_shortcut(*pair) for pair in pairs])
         refitting = by_target(problem, [_refit_estimates(*pair) for pair in pairs])
     shortcut = by_target(problem, [dividing_by_slack(*pair) for pair in pairs])
-    return solved, Quantity("residuals", exact, ladder(*np.maximum(shortcut, refitting)))
+    skipped = ~np.isfinite(refitting[Grade.STABLE])
+    if skipped.any():  # the shortcut is near enough to give those rows their sizes
+        exact = np.where(
+            skipped, by_target(problem, [_by_shortcut(*pair) for pair in pairs]), exact
+        )
+    bounds = np.maximum(shortcut, refitting)
+    return solved, Quantity("residuals", exact, ladder(*bounds))
 
 
 def _by_shortcut(truth: Truth, rows: Rows) -> Array:

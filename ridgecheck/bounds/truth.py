@@ -7,9 +7,9 @@ import numpy as np
 
 import ridgecheck  # whose oracle loads on first use, and so never in a candidate's process
 from ridgecheck.arrays import Array, norm
-from ridgecheck.bounds.canonical import OUT_OF_RANGE, Canonical, Design
+from ridgecheck.bounds.canonical import NO_SPREAD, OUT_OF_RANGE, Canonical, Design
 from ridgecheck.bounds.conditioning import sensitivity
-from ridgecheck.bounds.rounding import Rounding
+from ridgecheck.bounds.rounding import ORTHOGONAL_ROUNDOFFS, SPREAD_SHARE, Rounding
 from ridgecheck.errors import NoVerdict
 
 
@@ -20,6 +20,7 @@ class Truth:
     design: Design
     y: Array
     lam: float
+    Gamma: Array | None
     rounding: Rounding
     coef: Array
     intercept: float
@@ -73,6 +74,8 @@ def solve(form: Canonical, rounding: Rounding, Gamma: Array | None = None) -> Tr
     raw_response = norm(design.weigh(y))
     penalty_size = lam if Gamma is None else norm(Gamma) * norm(Gamma)
     check_range(rounding, design.raw_norm, raw_response, penalty_size)
+    if design.mean_to_spread * ORTHOGONAL_ROUNDOFFS * rounding.precision.unit > SPREAD_SHARE:
+        raise NoVerdict(NO_SPREAD)
     rank, gain, primal_inverse, dual_inverse = sensitivity(design, lam, Gamma, rounding)
     if design.suits_oracle:
         (coef, intercept), residuals = ridgecheck.oracle.fits.with_residuals(
@@ -87,6 +90,7 @@ def solve(form: Canonical, rounding: Rounding, Gamma: Array | None = None) -> Tr
         design=design,
         y=y,
         lam=lam,
+        Gamma=Gamma,
         rounding=rounding,
         coef=coef,
         intercept=float(intercept),

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from numbers import Real
-from typing import Any, TypeAlias, get_args
+from typing import Any, Literal, TypeAlias, get_args
 
 from ridgecheck.arrays import Array
 from ridgecheck.bounds.grades import Accuracy
+from ridgecheck.bounds.rounding import PRECISIONS
 from ridgecheck.conventions import Intercept, Penalty, Standardize
 from ridgecheck.errors import UsageError
 from ridgecheck.operations import OPERATIONS, named
@@ -28,6 +29,7 @@ class Candidate:
     standardize: Standardize | None
     supports: Collection[str]
     accuracy: Accuracy
+    precision: Literal["float64", "float32"] | None
     accepts: Callable[[Array, Array], bool] | None
     name: str | None
 
@@ -40,6 +42,7 @@ class Candidate:
         standardize: Standardize | None = None,
         supports: Collection[str] = frozenset(),
         accuracy: Accuracy = "textbook",
+        precision: Literal["float64", "float32"] | None = None,
         accepts: Callable[[Array, Array], bool] | None = None,
         name: str | None = None,
         **functions: Function | None,
@@ -52,6 +55,7 @@ class Candidate:
             standardize=standardize,
             supports=supports,
             accuracy=accuracy,
+            precision=precision,
             accepts=accepts,
             name=name,
         )
@@ -71,6 +75,7 @@ class Candidate:
                 raise UsageError(f"{name} must be a function, not {type(function).__name__}.")
         _require_one_of("intercept", self.intercept, (None, *get_args(Intercept)))
         _require_one_of("standardize", self.standardize, (None, *get_args(Standardize)))
+        _require_one_of("precision", self.precision, (None, *PRECISIONS))
         if not callable(self.penalty):
             _require_one_of("penalty", self.penalty, ("sum", "mean", "squared"), "a function")
         if not (isinstance(self.accuracy, Real) and 0 < float(self.accuracy) < 1):

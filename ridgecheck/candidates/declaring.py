@@ -1,23 +1,21 @@
-"""Working out what a candidate leaves unsaid: from its signatures, then from first calls."""
+"""Working out what a candidate leaves unsaid, from its signatures."""
 
 import warnings
 from copy import copy
-from dataclasses import replace
 from functools import partial
 from inspect import signature
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
+from ridgecheck.bounds.rounding import PRECISIONS
 from ridgecheck.candidates.candidate import Candidate, Function
 from ridgecheck.candidates.loading import Target
-from ridgecheck.candidates.solver import FATAL, Declaration, Reply, Solver
+from ridgecheck.candidates.solver import Declaration
 from ridgecheck.candidates.sources import source_of
 from ridgecheck.conventions import Convention
 from ridgecheck.errors import UsageError
 from ridgecheck.operations import OPERATIONS, Operation
-from ridgecheck.problems.examples import plain_examples
-from ridgecheck.problems.problem import Problem
 
 
 def declare(candidate: Candidate, target: Target) -> Declaration:
@@ -49,6 +47,7 @@ def declare(candidate: Candidate, target: Target) -> Declaration:
         accepts=accepts and partial(_consult, "accepts(X, y)", accepts, bool),
         sources={each: source_of(each.name, call, target) for each, call in functions.items()},
         infer_intercept=candidate.intercept is None,
+        precision=PRECISIONS.get(str(candidate.precision)),
     )
 
 
@@ -83,43 +82,3 @@ def _takes_weights(operation: Operation, function: Function, candidate: Candidat
     except TypeError:
         return False
     return declared or "sample_weight" in parameters.parameters
-
-
-class FirstCalls(NamedTuple):
-    """What only calling a candidate can show."""
-
-    pairs: frozenset[Operation]  # the operations that return (coef, intercept)
-    seconds_per_call: float
-    fatal: tuple[Problem, Reply] | None = None  # a hang or a crash, which is not worth repeating
-
-    def settle(self, declaration: Declaration) -> Declaration:
-        convention = declaration.convention
-        deciding = next((each for each in declaration.supports if each.may_return_intercept), None)
-        if declaration.infer_intercept and deciding in self.pairs:
-            convention = replace(convention, intercept="free")
-        return replace(declaration, convention=convention, returns_intercept=self.pairs)
-
-
-def meet(solver: Solver) -> FirstCalls:
-    """Make the first calls, and settle the solver's declaration by them."""
-    declaration = solver.declaration
-    pairs, seconds = set(), []
-    for operation in declaration.supports:
-        for problem in plain_examples(operation):
-            if declaration.accepts and not declaration.accepts(problem.X, problem.y):
-                continue
-            reply = solver.call(problem)
-            if reply.failure and reply.failure.kind in FATAL:
-                return FirstCalls(frozenset(), 0.0, (problem, reply))
-            if not reply.failure:
-                # The first call may have compiled or imported something.
-                again = solver.call(problem)
-                if again.failure and again.failure.kind in FATAL:
-                    return FirstCalls(frozenset(), 0.0, (problem, again))
-                seconds.append(min(reply.seconds, again.seconds))
-                if len(reply.values) == 2 and operation.may_return_intercept:
-                    pairs.add(operation)
-                break
-    first = FirstCalls(frozenset(pairs), sum(seconds) / max(len(seconds), 1))
-    solver.declaration = first.settle(declaration)
-    return first

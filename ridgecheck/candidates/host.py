@@ -1,17 +1,41 @@
 """The child process in which a candidate runs. `IsolatedSolver` is its other end."""
 
+import atexit
 import faulthandler
 import os
 import resource
 import signal
 import sys
+import time
+from contextlib import suppress
 from dataclasses import replace
 from multiprocessing.connection import Connection
 from typing import Any
 
+import psutil
+
 from ridgecheck.candidates.local import LocalSolver
+from ridgecheck.candidates.processes import GRACE_SECONDS, when_parent_dies
+from ridgecheck.candidates.solver import Reply
 from ridgecheck.errors import UsageError
-from ridgecheck.lifetime import when_parent_dies
+
+# A process that keeps this much more memory than after its first call is replaced.
+MOST_KEPT_BYTES = 2**31
+
+
+class _Watched:
+    """Calls the solver, and says when the memory that it keeps has grown too large."""
+
+    def __init__(self, solver: LocalSolver) -> None:
+        self._solver, self._process, self._limit = solver, psutil.Process(), 0
+
+    def __call__(self, *problems: Any) -> Reply:
+        reply = self._solver.call(*problems)
+        if self._limit and reply.seconds < 1e-3:  # too short to have filled much
+            return reply
+        kept = self._process.memory_info().rss
+        self._limit = self._limit or kept + MOST_KEPT_BYTES
+        return reply._replace(leaked=kept > self._limit)
 
 
 def serve(connection: Connection) -> None:
@@ -25,7 +49,8 @@ def serve(connection: Connection) -> None:
     # The user's functions stay here; `bool` marks their places for the other end.
     convention = replace(declaration.convention, penalty=_placeholder(penalty))
     connection.send(replace(declaration, convention=convention, accepts=_placeholder(accepts)))
-    methods: dict[str, Any] = {"call": solver.call, "penalty": penalty, "accepts": accepts}
+    methods: dict[str, Any] = {"call": _Watched(solver), "versions": solver.versions}
+    methods |= {"penalty": penalty, "accepts": accepts}
     while True:
         method, calls = connection.recv()
         os.ftruncate(1, 0)  # only recent output is ever shown
@@ -40,10 +65,28 @@ def _placeholder(field: Any) -> Any:
     return bool if callable(field) else field
 
 
+def _unwind(*_: object) -> None:
+    """So that the candidate's `finally` blocks and exit handlers run."""
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    raise KeyboardInterrupt
+
+
+def _orphaned() -> None:
+    os.killpg(0, signal.SIGTERM)
+    time.sleep(GRACE_SECONDS)
+    os.killpg(0, signal.SIGKILL)
+
+
 if __name__ == "__main__":
     faulthandler.enable(all_threads=False)
+    faulthandler.register(signal.SIGUSR1, all_threads=False)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    when_parent_dies(lambda: os.killpg(0, signal.SIGKILL))
+    signal.signal(signal.SIGTERM, _unwind)
+    atexit.register(os.killpg, 0, signal.SIGTERM)  # runs last, for what the candidate left running
+    when_parent_dies(_orphaned)
     descriptor = int(sys.argv.pop())
     os.set_inheritable(descriptor, False)
-    serve(Connection(descriptor))
+    with suppress(KeyboardInterrupt):
+        with suppress(EOFError, ConnectionError):
+            serve(Connection(descriptor))
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)

@@ -1,36 +1,31 @@
 """Calling a candidate in a child process, where it can hang or crash without harm."""
 
-import os
-import select
+import re
 import signal
-import subprocess
-import sys
-import tempfile
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from multiprocessing import Pipe
-from time import monotonic
 from typing import Any
 
 import numpy as np
 
 from ridgecheck.candidates.loading import Target
-from ridgecheck.candidates.solver import FATAL, Declaration, Failure, Reply
+from ridgecheck.candidates.processes import Child, Ended
+from ridgecheck.candidates.solver import FATAL, OUT_OF_MEMORY, Declaration, Failure, Reply, is_huge
 from ridgecheck.errors import UsageError
-from ridgecheck.lifetime import kill_descendants
 from ridgecheck.problems.problem import Problem
-from ridgecheck.threads import thread_environment
 
-# Default limits, far above what a correct solver takes, even one that compiles on first use.
-SMALL_CALL_SECONDS = 10.0
+# Default limits, far above what a correct solver takes, even one that compiles for each shape.
+SMALL_CALL_SECONDS = 60.0
 LARGE_CALL_SECONDS = 120.0
 HUGE_CALL_SECONDS = 1800.0
+LARGE_SIDE = 100
 SMALLEST_SLOW_SIDE = 16
-LOADING_SECONDS = 30.0
-OUTPUT_SHOWN = 2000
-HOST_NOISE = ("Extension modules:", "ridgecheck/candidates/", "<frozen")
+# A process's first call may import or compile, whatever limit the user has set.
+FIRST_CALL_SECONDS = 60.0
+# For loading, and for any call whose stack shows an import or a compiler at work.
+PREPARING_SECONDS = 600.0
+PREPARING = re.compile(r"<frozen importlib|numba/core/|jax/_src/compiler|torch/_(dynamo|inductor)")
 
 
 class _Lost(Exception):
@@ -48,8 +43,8 @@ class IsolatedSolver:
 
     def __init__(self, target: Target, timeout: float | None = None) -> None:
         self._target, self.timeout = target, timeout
-        self._process: subprocess.Popen[bytes] | None = None
-        self._warm_up, self._is_cold = SMALL_CALL_SECONDS, True
+        self._child: Child | None = None
+        self._warm_up, self._is_new = FIRST_CALL_SECONDS, True
         declaration = self._start()
         convention = declaration.convention
         if callable(convention.penalty):
@@ -58,37 +53,58 @@ class IsolatedSolver:
         self.declaration = replace(declaration, convention=convention, accepts=accepts)
 
     def call(self, problem: Problem, after: Problem | None = None) -> Reply:
-        self._send(("call", [(problem, after)]))
-        return self._reply(problem)
+        return self._call_all([(problem, after)])[0]
 
     def call_each(self, problems: Sequence[Problem]) -> list[Reply]:
+        return self._call_all([(problem, None) for problem in problems])
+
+    def _call_all(self, calls: list[tuple[Problem, Problem | None]]) -> list[Reply]:
         """One request for them all, since waking the other process costs more than a small fit."""
         replies: list[Reply] = []
-        unsent = True
-        for problem in problems:
+        unsent, retried = True, False
+        while len(replies) < len(calls):
             if unsent:
-                self._send(("call", [(each,) for each in problems[len(replies) :]]))
-            replies.append(reply := self._reply(problem))
-            if reply.failure and reply.failure.kind in FATAL:
+                self._send(("call", calls[len(replies) :]))
+            child, was_new = self._child, self._is_new
+            reply = self._reply(calls[len(replies)][0])
+            kind = reply.failure and reply.failure.kind
+            if kind == "out of memory" and not was_new:  # earlier calls may have used it up
+                self.close()
+                unsent = retried = True
+                continue
+            if reply.leaked:
+                self.close()
+            replies.append(reply._replace(leaked=True) if retried and not kind else reply)
+            if kind in FATAL:
                 break
-            unsent = bool(reply.failure and reply.failure.kind == "too slow")  # it was restarted
+            unsent, retried = self._child is not child, False
         return replies
 
     def _reply(self, problem: Problem) -> Reply:
-        # A process's first call may import or compile. Once one is timed, that sets the allowance.
-        warm_up, self._is_cold = self._warm_up * self._is_cold, False
+        was_new, self._is_new = self._is_new, False
         try:
-            reply: Reply = self._receive(max(self.limit(problem), warm_up))
-            self._warm_up = min(self._warm_up, 3 * reply.seconds) if warm_up else self._warm_up
+            reply: Reply = self._receive(max(self.limit(problem), self._warm_up * was_new))
         except _Lost as lost:
-            if warm_up == SMALL_CALL_SECONDS:  # it has never answered
+            if was_new and self._warm_up == FIRST_CALL_SECONDS:  # it has never answered
                 self._warm_up = 0.0
-            slow = lost.failure.kind == "hung" and not self.timeout and self._is_just_slow(problem)
-            return Reply(failure=lost.failure._replace(kind="too slow") if slow else lost.failure)
-        if reply.failure and reply.failure.kind == "crashed":  # a program behind the child did
-            reply = Reply(failure=reply.failure._replace(trace=self._last_output()))
-            self.close()
-        return reply
+            reply = Reply(failure=lost.failure)
+            if lost.failure.kind == "hung" and not self.timeout and self._is_just_slow(problem):
+                return Reply(failure=lost.failure._replace(kind="too slow"))
+        else:
+            if was_new:  # once a first call is timed, that sets the allowance
+                self._warm_up = min(self._warm_up, 3 * reply.seconds)
+        if not reply.failure or reply.failure.kind != "crashed":
+            return reply
+        # The child, or a program behind it, has ended. A kill is how the system reclaims memory.
+        failure = (
+            reply.failure._replace(trace=self._child.last_output())
+            if self._child
+            else reply.failure
+        )
+        self.close()
+        killed = failure.status == -signal.SIGKILL and not (was_new and problem.is_small)
+        starved = killed or OUT_OF_MEMORY.search(failure.trace)
+        return Reply(failure=failure._replace(kind="out of memory") if starved else failure)
 
     def _is_just_slow(self, problem: Problem) -> bool:
         """Whether its time on a corner of the problem, growing as the fourth power of the side
@@ -98,56 +114,41 @@ class IsolatedSolver:
         tiny = _corner(problem, 16)
         self.call(tiny)  # the process is new, and its first call is not typical
         overhead, quarter = self.call(tiny).seconds, self.call(_corner(problem, 4))
+        self.close()  # as after any other call that ran out of time
         if quarter.failure:
             return quarter.failure.kind == "too slow"
         return quarter.seconds > max(self.limit(problem) / 4**4, 2 * overhead)
+
+    def versions(self) -> dict[str, str]:
+        return self._ask("versions") if self._child else {}
 
     def restart(self) -> None:
         self.close()
 
     def close(self) -> None:
         """End the child and all that it started. The next call starts another."""
-        if self._process is None:
-            return
-        process, self._process = self._process, None
-        kill_descendants(process.pid)
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(process.pid, signal.SIGKILL)
-        process.wait()
-        self._connection.close()
-        self._output.close()
+        child, self._child = self._child, None
+        if child:
+            child.end()
 
     def limit(self, problem: Problem) -> float:
         if self.timeout:
             return self.timeout
-        if max(problem.X.shape) <= 100:
-            return SMALL_CALL_SECONDS
-        huge = problem.X.size >= 500_000 or max(problem.X.shape) > 3000
-        return HUGE_CALL_SECONDS if huge else LARGE_CALL_SECONDS
+        if is_huge(problem):
+            return HUGE_CALL_SECONDS
+        return LARGE_CALL_SECONDS if max(problem.X.shape) > LARGE_SIDE else SMALL_CALL_SECONDS
 
     def _start(self) -> Declaration:
-        self._connection, theirs = Pipe()
-        self._is_cold = True
-        self._output = tempfile.TemporaryFile("ab+")  # noqa: SIM115 (lives as long as the child)
-        with theirs:
-            self._process = subprocess.Popen(
-                [sys.executable, "-Pu", "-m", "ridgecheck.candidates.host", str(theirs.fileno())],
-                stdin=subprocess.DEVNULL,
-                stdout=self._output,
-                stderr=self._output,
-                pass_fds=[theirs.fileno()],
-                env=thread_environment(1) | dict(os.environ),
-                start_new_session=True,
-            )
+        self._child, self._is_new = Child("ridgecheck.candidates.host"), True
         try:
             self._send(self._target)
-            declaration: Declaration = self._receive(max(LOADING_SECONDS, self.timeout or 0))
+            declaration: Declaration = self._receive(PREPARING_SECONDS, patient=False)
         except _Lost as lost:
             raise UsageError(
                 f"While loading {self._target.name}, {lost.failure.message}.\n{lost.failure.trace}"
             ) from None
         except UsageError as error:
-            output = self._last_output()
+            output = self._child.last_output()
             self.close()
             raise UsageError(
                 f"{error}\nIts output ended:\n{output}" if output else str(error)
@@ -165,55 +166,41 @@ class IsolatedSolver:
             raise UsageError(f"In the candidate's {method}, {lost.failure.message}.") from None
 
     def _send(self, request: Any) -> None:
-        if self._process is None:
+        if self._child is None:
             self._start()
-        with suppress(OSError):  # if the child has died, waiting for its answer will say so
-            self._connection.send(request)
+        assert self._child
+        self._child.send(request)
 
-    def _receive(self, seconds: float) -> Any:
-        assert self._process is not None
-        deadline = monotonic() + seconds
+    def _receive(self, seconds: float, patient: bool = True) -> Any:
+        child, waited = self._child, 0.0
+        assert child
         try:
-            while not select.select([self._connection], [], [], min(seconds, 0.1))[0]:
-                if self._process.poll() is not None:
-                    raise EOFError
-                if monotonic() > deadline:
-                    raise self._lose(f"it gave no answer in {seconds:g} s", hung=True)
-            answer = self._connection.recv()
-        except (EOFError, OSError):
-            raise self._lose("", hung=False) from None
-        except KeyboardInterrupt:
+            while True:
+                try:
+                    answer = child.receive(seconds)
+                    break
+                except TimeoutError:
+                    waited, output, stack = waited + seconds, child.last_output(), child.stack()
+                    if patient and waited < PREPARING_SECONDS and PREPARING.search(stack):
+                        continue
+                    trace = output if self._target.is_command else child.last_output()
+                    raise _Lost(
+                        Failure("hung", f"it gave no answer in {waited:g} s", trace)
+                    ) from None
+                except Ended:
+                    status = child.status()
+                    how = (
+                        f"signal {-status} ({signal.strsignal(-status)})"
+                        if status < 0
+                        else f"status {status}"
+                    )
+                    message = f"its process ended with {how}"
+                    raise _Lost(
+                        Failure("crashed", message, child.last_output(), status=status)
+                    ) from None
+        except (_Lost, KeyboardInterrupt):
             self.close()  # an answer may be half read
             raise
         if isinstance(answer, Exception):
             raise answer
         return answer
-
-    def _lose(self, message: str, hung: bool) -> _Lost:
-        process = self._process
-        assert process is not None
-        if hung and not self._target.is_command:
-            process.send_signal(signal.SIGABRT)  # makes it print where it is stuck
-        with suppress(subprocess.TimeoutExpired):
-            process.wait(0 if self._target.is_command and hung else 1)
-        status, output = process.returncode, self._last_output()
-        self.close()
-        if hung:
-            return _Lost(
-                Failure("hung", message, output.replace("Fatal Python error: Aborted\n", ""))
-            )
-        how = (
-            f"status {status}"
-            if (status or 0) >= 0
-            else f"signal {-status} ({signal.strsignal(-status)})"
-        )
-        return _Lost(Failure("crashed", f"its process ended with {how}", output))
-
-    def _last_output(self) -> str:
-        descriptor = self._output.fileno()
-        start = max(os.fstat(descriptor).st_size - 4 * OUTPUT_SHOWN, 0)
-        lines = os.pread(descriptor, 4 * OUTPUT_SHOWN, start).decode(errors="replace").splitlines()
-        kept = [
-            line for line in lines if line.strip() and not any(word in line for word in HOST_NOISE)
-        ]
-        return "\n".join(kept)[-OUTPUT_SHOWN:]

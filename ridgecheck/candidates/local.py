@@ -1,5 +1,7 @@
 """Calling a candidate in this process."""
 
+import re
+import sys
 import traceback
 import warnings
 from collections.abc import Iterator, Sequence
@@ -14,12 +16,15 @@ from ridgecheck.candidates.declaring import declare
 from ridgecheck.candidates.loading import Target, load
 from ridgecheck.candidates.marshalling import changed_inputs, lay_out, read_result
 from ridgecheck.candidates.program import ProgramDied, ProgramError
-from ridgecheck.candidates.solver import HUGE_SIDE, Failure, Reply
+from ridgecheck.candidates.solver import OUT_OF_MEMORY, Failure, Reply, is_huge
 from ridgecheck.problems.problem import Problem
 
 # On a huge problem a call may allocate this much, plus a multiple of its input.
 MEMORY_ALLOWANCE = 2**31
 MEMORY_PER_INPUT_BYTE = 24
+MOST_WARNINGS = 20
+# Those that the harness loads for itself.
+OWN_LIBRARIES = {"flint", "platformdirs", "psutil", "threadpoolctl"}
 
 
 class LocalSolver:
@@ -40,14 +45,30 @@ class LocalSolver:
                 inputs[name] = buffers[name]
         if first.failure:
             return self._invoke(problem, inputs)[0]
-        before = read_result(after, held)
+        before = read_result(after, held).values
         reply = self._invoke(problem, inputs)[0]
-        pairs = zip(before, read_result(after, held), strict=True)
+        pairs = zip(before, read_result(after, held).values, strict=True)
         intact = all(np.array_equal(old, new, equal_nan=True) for old, new in pairs)
         return reply._replace(changed_earlier_result=not intact)
 
     def call_each(self, problems: Sequence[Problem]) -> list[Reply]:
         return [self.call(problem) for problem in problems]
+
+    def versions(self) -> dict[str, str]:
+        libraries = sorted(
+            name
+            for name in sys.modules.keys() - sys.stdlib_module_names
+            if re.fullmatch(r"[A-Za-z]\w*", name)
+        )
+        found = {
+            name: getattr(sys.modules[name], "__dict__", {}).get("__version__")
+            for name in libraries
+        }
+        return {
+            name: str(version)
+            for name, version in found.items()
+            if isinstance(version, str) and name not in OWN_LIBRARIES
+        }
 
     def restart(self) -> None:
         """Code in this process cannot be made to forget."""
@@ -58,44 +79,50 @@ class LocalSolver:
     def _invoke(self, problem: Problem, inputs: dict[str, Any]) -> tuple[Reply, Any]:
         positional = [inputs[kind.name] for kind in problem.operation.arguments]
         weights = {name: inputs[name] for name in inputs.keys() & {"sample_weight"}}
-        huge = max(problem.X.shape) > HUGE_SIDE
         result, failure = None, None
         with (
             warnings.catch_warnings(record=True) as caught,
             np.errstate(all="warn", under="ignore"),
         ):
             warnings.simplefilter("always")
-            with _memory_cap(problem) if huge else nullcontext():
+            with _memory_cap(problem) if is_huge(problem) else nullcontext():
                 start = perf_counter()
                 try:
                     result = self._operations[problem.operation.name](*positional, **weights)
                 except (Exception, SystemExit) as error:
-                    failure = _failure(error, huge)
+                    failure = _failure(error)
+                    error.__traceback__ = None  # it grows each time that one object is raised
                 seconds = perf_counter() - start
         values: tuple[Any, ...] = ()
+        dtype = "float64"
         if failure is None:
             try:
-                values = read_result(problem, result)
+                values, dtype = read_result(problem, result)
             except Exception as error:  # conversion runs the result's own code
                 failure = Failure("malformed", f"the result is not an array of numbers: {error}")
         said = dict.fromkeys(f"{item.category.__name__}: {item.message}" for item in caught)
         changed = changed_inputs(problem, inputs)
-        return Reply(values, failure, tuple(said)[:3], changed, seconds=seconds), result
+        return Reply(
+            values, failure, tuple(said)[:MOST_WARNINGS], changed, seconds=seconds, dtype=dtype
+        ), result
 
 
-def _failure(error: BaseException, huge: bool) -> Failure:
+def _failure(error: BaseException) -> Failure:
     if isinstance(error, ProgramDied):
-        return Failure("crashed", str(error))
-    message = traceback.format_exception_only(error)[-1].strip()
-    if isinstance(error, ProgramError):
-        message = str(error)
-    if huge and (isinstance(error, MemoryError) or "allocate" in message):
+        return Failure("crashed", str(error), status=error.status)
+    from_program = isinstance(error, ProgramError)
+    kind, detail = type(error).__name__, str(error)
+    message = detail if from_program else "".join(traceback.format_exception_only(error)).strip()
+    if isinstance(error, MemoryError) or OUT_OF_MEMORY.search(message):
         return Failure("out of memory", message)
-    if isinstance(error, ProgramError):
-        return Failure("raised", message)
+    if from_program:
+        return Failure(
+            "raised", message, origin=f"{kind}: {re.sub(r'[^A-Za-z]+', ' ', detail)[:80]}"
+        )
     below_harness = error.__traceback__ and error.__traceback__.tb_next
     trace = traceback.format_exception(type(error), error, below_harness, limit=-12)
-    return Failure("raised", message, "".join(trace))
+    last = traceback.extract_tb(error.__traceback__)[-1]
+    return Failure("raised", message, "".join(trace), f"{kind}: in {last.name}, {last.line}")
 
 
 @contextmanager

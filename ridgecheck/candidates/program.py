@@ -14,12 +14,13 @@ from typing import Any
 import numpy as np
 
 from ridgecheck.candidates.candidate import Candidate
+from ridgecheck.candidates.processes import GRACE_SECONDS
 from ridgecheck.errors import UsageError
 from ridgecheck.operations import OPERATIONS
 
 PROTOCOL = 1
 R_WORKER = Path(__file__).with_name("worker.R")
-DECLARED_FIELDS = ("intercept", "penalty", "standardize", "supports", "accuracy")
+DECLARED_FIELDS = ("intercept", "penalty", "standardize", "supports", "accuracy", "precision")
 
 
 class ProgramError(Exception):
@@ -28,6 +29,10 @@ class ProgramError(Exception):
 
 class ProgramDied(Exception):
     """The program ended without answering."""
+
+    def __init__(self, status: int) -> None:
+        super().__init__(f"the program ended with status {status}")
+        self.status = status
 
 
 class Program:
@@ -54,7 +59,7 @@ class Program:
                 if isinstance(reply, dict) and reply.keys() & {"result", "error", "operations"}:
                     return reply
             print(line.decode(errors="replace"), end="", flush=True)
-        raise ProgramDied(f"the program ended with status {self._process.wait()}")
+        raise ProgramDied(self._process.wait())
 
     def call(self, operation: str, *arguments: Any, **weights: Any) -> Any:
         names, results = OPERATIONS[operation].labels, OPERATIONS[operation].results
@@ -69,8 +74,15 @@ class Program:
 
 
 def _stop(process: subprocess.Popen[bytes]) -> None:
-    process.kill()
-    with suppress(BrokenPipeError), process:
+    """The end of its input asks a program to finish. One that is busy gets a signal."""
+    assert process.stdin
+    with suppress(BrokenPipeError):
+        process.stdin.close()
+    for stop in (process.terminate, process.kill):
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(GRACE_SECONDS / 6)
+        stop()
+    with process:
         pass  # closes the pipes and reaps the process
 
 

@@ -2,22 +2,34 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
 
 from ridgecheck.arrays import Array
 from ridgecheck.bounds.grades import Accuracy
+from ridgecheck.bounds.rounding import FLOAT64, Arithmetic, Precision
 from ridgecheck.conventions import Convention
 from ridgecheck.problems.problem import Problem
 
 if TYPE_CHECKING:
     from ridgecheck.operations.operation import Operation
 
-# Above this many rows or columns, a square matrix of that side may not fit in memory.
-HUGE_SIDE = 5000
+# How NumPy, PyTorch, JAX, CuPy, C++, OpenBLAS, R and Java say that memory ran out.
+OUT_OF_MEMORY = re.compile(
+    r"MemoryError|out of memory|not enough memory|RESOURCE_EXHAUSTED|ResourceExhausted|bad_alloc"
+    r"|(cannot|can't|could not|couldn't|unable to|failed to) allocate|allocation (still )?failed"
+    r"|ALLOC_FAILED|memory (is )?exhausted|insufficient memory",
+    re.IGNORECASE,
+)
 # The failures that cost the candidate its process, and so end a run.
 FATAL = ("hung", "crashed")
+
+
+def is_huge(problem: Problem) -> bool:
+    """Beyond the default profile: a square matrix of its longer side may not fit in memory."""
+    return max(problem.X.shape) > 3000 or problem.X.size >= 500_000
 
 
 @dataclass(frozen=True)
@@ -32,6 +44,13 @@ class Declaration:
     sources: Mapping[Operation, str]  # Python that defines each operation, for snippets
     infer_intercept: bool  # it was left open, so a first call has to settle it
     returns_intercept: frozenset[Operation] = frozenset()  # the operations that return a pair
+    precision: Precision | None = None  # if it was left open, until a first call has settled it
+    iterates_intercept: bool = True  # False once a first call has shown that it centres
+    digits: float | None = None  # demanded of each result, on the user's own data; 0 for any
+
+    @property
+    def arithmetic(self) -> Arithmetic:
+        return Arithmetic(self.precision or FLOAT64, self.tolerance, self.iterates_intercept)
 
     @property
     def tolerance(self) -> float:
@@ -42,6 +61,8 @@ class Failure(NamedTuple):
     kind: Literal["raised", "malformed", "out of memory", "too slow", "hung", "crashed"]
     message: str
     trace: str = ""
+    origin: str = ""  # of an exception: its type, and the function and the line that raised it
+    status: int = 0  # of a process that ended
 
 
 class Reply(NamedTuple):
@@ -51,6 +72,8 @@ class Reply(NamedTuple):
     changed_inputs: tuple[str, ...] = ()
     changed_earlier_result: bool = False
     seconds: float = 0.0
+    dtype: str = "float64"  # of the result, before it was converted
+    leaked: bool = False  # the process had to be replaced, for the memory that earlier calls kept
 
 
 class Solver(Protocol):
@@ -61,6 +84,9 @@ class Solver(Protocol):
 
     def call_each(self, problems: Sequence[Problem]) -> list[Reply]:
         """Run problems in order. The list ends early after a hang or a crash."""
+
+    def versions(self) -> dict[str, str]:
+        """Of the libraries that are loaded where the candidate runs."""
 
     def restart(self) -> None:
         """Forget all state from earlier calls, if that is possible."""

@@ -3,11 +3,12 @@
 import argparse
 import math
 import os
+from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 
 from ridgecheck.cli.targets import add_declaration, target_of
 from ridgecheck.errors import UsageError
+from ridgecheck.files import require_replaceable, write_reports
 from ridgecheck.threads import thread_environment
 
 
@@ -34,8 +35,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="SECONDS",
         help="the longest that a target's call may take (default: 10)",
     )
-    parser.add_argument("--json", type=Path, metavar="FILE", help="write the measurements")
-    parser.add_argument("--html", type=Path, metavar="FILE", help="write a self-contained page")
+    parser.add_argument("--json", metavar="FILE", help="write the measurements")
+    parser.add_argument("--html", metavar="FILE", help="write a self-contained page")
     add_declaration(parser)
 
 
@@ -44,6 +45,7 @@ def run(arguments: argparse.Namespace) -> int:
         raise UsageError(f"--threads must be at least 1; got {arguments.threads}.")
     if not 0 < arguments.timeout < math.inf:
         raise UsageError(f"--timeout must be a positive number; got {arguments.timeout}.")
+    require_replaceable(filter(None, [arguments.json, arguments.html]))
     os.environ.update(thread_environment(arguments.threads))
 
     from rich.console import Console
@@ -52,7 +54,6 @@ def run(arguments: argparse.Namespace) -> int:
     from ridgecheck.bench.compare.contest import compare
     from ridgecheck.bench.compare.heats import plan
     from ridgecheck.bench.compare.terminal import show
-    from ridgecheck.files import write_atomically
 
     subjects = [{"candidate": name, "exec": None} for name in arguments.targets]
     subjects += [{"candidate": None, "exec": arguments.exec}] if arguments.exec else []
@@ -75,10 +76,12 @@ def run(arguments: argparse.Namespace) -> int:
         ),
     )
     show(standings)
+    reports: dict[str, Callable[[], str]] = {}
     if arguments.json:
-        write_atomically(arguments.json, standings.to_json())
+        reports[arguments.json] = standings.to_json
     if arguments.html:
         from ridgecheck.bench.compare.page import page
 
-        write_atomically(arguments.html, page(standings))
+        reports[arguments.html] = partial(page, standings)
+    write_reports(reports)
     return 0 if standings.passed else 1

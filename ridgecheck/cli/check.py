@@ -8,7 +8,7 @@ from pathlib import Path
 from ridgecheck import options
 from ridgecheck.cli.targets import add_declaration, add_options, add_target, target_of
 from ridgecheck.errors import UsageError
-from ridgecheck.files import cache_folder, write_atomically
+from ridgecheck.files import cache_folder, require_replaceable, write_reports
 
 STATUS = {"passed": 0, "failed": 1, "incomplete": 2}
 OPTIONS = ("timeout", "search", "fail_fast", *options.SEARCH, *options.OWN_DATA, *options.FILES)
@@ -40,28 +40,19 @@ def run(arguments: argparse.Namespace) -> int:
 
     target = target_of(arguments)
     outputs = {name: file for name in FORMATS if (file := getattr(arguments, name))}
-    _refuse_clashes(arguments, list(outputs.values()))
+    require_replaceable(file for file in outputs.values() if file != "-")
+    if arguments.baseline and Path(arguments.baseline).resolve() in (
+        Path(file).resolve() for file in outputs.values()
+    ):
+        raise UsageError(
+            f"{arguments.baseline} is the baseline. Give the report a file of its own."
+        )
+    if list(outputs.values()).count("-") > 1:
+        raise UsageError("Only one report can go to standard output. Give the other a file.")
     with TerminalProgress(arguments.profile) as progress:
         report = check(target, progress=progress, **options.given(arguments, OPTIONS))
     try:
-        for name, file in outputs.items():
-            content = getattr(report, f"to_{name}")()
-            if file == "-":
-                print(content, end="")
-            else:
-                write_atomically(Path(file), content)
+        write_reports({file: getattr(report, f"to_{name}") for name, file in outputs.items()})
     finally:
         show(str(report), sys.stderr if "-" in outputs.values() else sys.stdout)
     return STATUS[report.verdict]
-
-
-def _refuse_clashes(arguments: argparse.Namespace, outputs: list[str]) -> None:
-    """Before the run, so that neither time nor an input file is lost."""
-    source = (arguments.candidate or "").rpartition(":")[0] or arguments.candidate
-    taken = [Path(file).resolve() for file in (arguments.data, arguments.baseline, source) if file]
-    for file in outputs:
-        path = Path(file).resolve()
-        if path in taken or path.is_dir():
-            cause = "is a folder" if path.is_dir() else "is already used in this command"
-            raise UsageError(f"{file} {cause}. Give the report a file of its own.")
-        taken.append(path)

@@ -14,7 +14,7 @@ def run(arguments: argparse.Namespace) -> int:
 
     checks = LAWS.values()
     claims = [check.claim for check in checks]
-    everywhere = {claim for claim in claims if claims.count(claim) == len(OPERATIONS)}
+    everywhere = {claim for claim in claims if claims.count(claim) > len(OPERATIONS) / 2}
     shared = {f"*.{check.claim}": check.statement for check in checks if check.claim in everywhere}
     laws = shared | {
         check.name: check.statement for check in checks if f"*.{check.claim}" not in shared

@@ -14,7 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from ridgecheck.candidates.declaring import meet
+    from ridgecheck.candidates.meeting import meet
     from ridgecheck.cli.terminal import show
     from ridgecheck.explain.diagnosis import declaration_line, probe
     from ridgecheck.printable import plain

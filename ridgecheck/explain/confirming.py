@@ -27,7 +27,8 @@ def confirm(problem: Problem, convention: Convention) -> bool:
             for each in expected.compare_canonical([np.asarray(value) for value in reading]):
                 if not np.all(each.errors <= AGREEMENT * each.bounds[Grade.STABLE] + noise):
                     raise OraclesDisagree(
-                        f"mpmath gives {each.quantity.name} = {each.got}, and the oracle "
-                        f"{each.quantity.exact}, for {problem.operation} of {problem.inputs()}"
+                        f"mpmath gives {each.quantity.name} {each.errors.max():.1e} away "
+                        f"from the oracle, for {problem.operation} on a problem of shape "
+                        f"{problem.X.shape}"
                     )
     return True

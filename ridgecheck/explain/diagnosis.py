@@ -13,13 +13,15 @@ import numpy as np
 from ridgecheck.arrays import Array
 from ridgecheck.bounds.canonical import canonical_forms
 from ridgecheck.bounds.grades import Grade
+from ridgecheck.bounds.rounding import FLOAT32
 from ridgecheck.candidates.solver import Solver
 from ridgecheck.conventions import Convention
 from ridgecheck.errors import NoVerdict, UsageError
+from ridgecheck.explain.precision import fewer_bits
 from ridgecheck.explain.probing import EXACT, Call, Match, identify, misfit, observe, telling
 from ridgecheck.judge import judge
 from ridgecheck.operations import OPERATIONS, Operation
-from ridgecheck.problems.examples import example
+from ridgecheck.problems.examples import example, plain_examples
 from ridgecheck.problems.problem import Problem
 from ridgecheck.results import Finding
 from ridgecheck.search.plan import Plan
@@ -27,9 +29,12 @@ from ridgecheck.search.sweep import Task
 
 CONFIRMING_PROBLEMS = 120
 LOOSEST_TOLERANCE = 1e-3
+EXACT_IN_FLOAT32 = 64 * FLOAT32.unit
 
 
-def diagnose(solver: Solver, findings: Sequence[Finding], plan: Plan) -> str:
+def diagnose(
+    solver: Solver, findings: Sequence[Finding], plan: Plan, largest: tuple[int, int]
+) -> str:
     """An explanation is offered only if the candidate passes a short run under it."""
     wrong = [finding.problem for finding in findings if finding.violation.kind == "value"]
     if not wrong:
@@ -48,26 +53,42 @@ def diagnose(solver: Solver, findings: Sequence[Finding], plan: Plan) -> str:
                 return (
                     f"It solves another objective: {match.convention}. If that is meant, {advice}"
                 )
-    if error > EXACT and (shifted := _wrong_penalty(calls, declared)):
+    exact = EXACT if solver.declaration.precision != FLOAT32 else EXACT_IN_FLOAT32
+    if error > exact and (shifted := _wrong_penalty(calls, declared, exact)):
         return shifted
-    if not solver.declaration.tolerance and (
-        tolerance := _tolerance(solver, operations, plan, wrong)
-    ):
-        values = np.concatenate(
-            [reply.values[0].ravel() for _, reply in calls] or [np.array([0.1])]
+    for operation in operations:
+        if cause := fewer_bits(solver, operation, largest):
+            return cause
+    if solver.declaration.tolerance:
+        return ""
+    if _works_in_float32(solver, operations, plan, wrong):
+        if solver.call(next(plain_examples(operations[0]))).dtype == FLOAT32.name:
+            return "Its results are float32, and float64 was demanded."
+        return (
+            "Its results are float64, but only as accurate as float32: some step rounds to that. "
+            "If that is meant, declare it with\n    --precision float32\n  or\n"
+            '    Candidate(..., precision="float32")'
         )
-        with np.errstate(over="ignore"):
-            single = (values.astype(np.float32) == values).all()
-        tolerance = max(tolerance, 1e-6 * single)  # sums in float32 lose a digit or so
-        kind = (
-            "Its results are float32"
-            if single
-            else (
-                "Its errors are the size that an iterative solver, or a float32 step, would leave"
-            )
+    if tolerance := _tolerance(solver, operations, plan, wrong):
+        advice = _how_to_declare(declared, declared, tolerance)
+        return (
+            "Its errors are the size that an iterative solver would leave. If that is meant, "
+            f"{advice}"
         )
-        return f"{kind}. If that is meant, {_how_to_declare(declared, declared, tolerance)}"
     return ""
+
+
+def _works_in_float32(
+    solver: Solver, operations: Sequence[Operation], plan: Plan, wrong: list[Problem]
+) -> bool:
+    """An iteration may be as accurate, but it is exact on a single column."""
+    if solver.declaration.precision == FLOAT32:
+        return False
+    restate = solver.declaration.convention.restate
+    if not any(_is_inexact(solver, restate(example(each, 6, 1, 1.3))) for each in operations):
+        return False
+    with _declared(solver, precision=FLOAT32):
+        return _needed(solver, chain(wrong, _sample(solver, operations, plan))) < np.inf
 
 
 def probe(solver: Solver) -> tuple[Match, float] | None:
@@ -137,8 +158,10 @@ def _needed(solver: Solver, problems: Iterable[Problem]) -> float:
             made = judge(solver, problem)
             if not made.is_right:
                 return np.inf
-            if made.grade == Grade.APPROXIMATE and made.comparisons:
-                needed = max(needed, made.miss(Grade.APPROXIMATE).ratio * made.tolerance)
+            if made.grade == Grade.APPROXIMATE and made.comparisons and not made.excuse:
+                needed = max(
+                    needed, made.miss(Grade.APPROXIMATE).ratio * solver.declaration.tolerance
+                )
     return needed
 
 
@@ -146,10 +169,14 @@ def _tolerance(
     solver: Solver, operations: Sequence[Operation], plan: Plan, wrong: list[Problem]
 ) -> float:
     """A tolerance under which the candidate passes. It is 0 if there is none, or if the candidate
-    is exact on an ordinary problem of some size, as no iterative or float32 solver is."""
+    is exact on an ordinary problem of some size, as no iterative solver is."""
     convention, needed = solver.declaration.convention, 0.0
     ordinary = [convention.restate(example(name, 100, 30, 200.0)) for name in operations]
-    if any(_is_inexact(solver, problem) for problem in ordinary):
+    smaller = (convention.restate(example(name, 30, 20, 60.0)) for name in operations)
+    if any(
+        _is_inexact(solver, one) and _is_inexact(solver, other)
+        for one, other in zip(ordinary, smaller, strict=True)
+    ):
         with _declared(solver, accuracy=LOOSEST_TOLERANCE):
             needed = _needed(solver, chain(ordinary, wrong, _sample(solver, operations, plan)))
     if not 0 < needed < np.inf:
@@ -165,7 +192,7 @@ def _is_inexact(solver: Solver, problem: Problem) -> bool:
     return False
 
 
-def _wrong_penalty(calls: list[Call], declared: Convention) -> str:
+def _wrong_penalty(calls: list[Call], declared: Convention, exact: float) -> str:
     """Whether the answers are exact for slightly different penalties."""
     if calls[0][0].lam is None or "coef" not in calls[0][0].operation.results:
         return ""
@@ -174,7 +201,7 @@ def _wrong_penalty(calls: list[Call], declared: Convention) -> str:
     def explains(penalties: Array) -> bool:
         conventions = [replace(declared, penalty=partial(_constant, lam)) for lam in penalties]
         return all(
-            misfit([call], each) <= EXACT for call, each in zip(calls, conventions, strict=True)
+            misfit([call], each) <= exact for call, each in zip(calls, conventions, strict=True)
         )
 
     factor, offset = np.median(used / given), np.median(used - given)

@@ -16,12 +16,14 @@ from ridgecheck.explain.simplifying import (
 )
 from ridgecheck.problems.problem import Problem
 
+TRIES = 1500
+
 
 class Exhausted(Exception):
     """Raised by the test to end the search at the best problem so far."""
 
 
-def shrink(problem: Problem, fails: Callable[[Problem], bool], budget: int = 1500) -> Problem:
+def shrink(problem: Problem, fails: Callable[[Problem], bool], budget: int = TRIES) -> Problem:
     """Greedy: take any simpler problem that still fails, until none does.
 
     The budget counts tries, with a large problem counting as many, so the result does not depend

@@ -44,10 +44,7 @@ def without_features(problem: Problem) -> Iterator[Problem]:
         yield problem.but(sample_weight=None)
         yield problem.but(sample_weight=None).scaled(penalty=1 / problem.weights.mean())
     if features & {"float32", "integer"}:
-        arrays = {
-            name: value for name, value in problem.inputs().items() if isinstance(value, np.ndarray)
-        }
-        yield problem.but(**{name: value.astype(float) for name, value in arrays.items()})
+        yield problem.in_type(float)
     if isinstance(problem.lam, np.ndarray):
         yield problem.but(lam=float(problem.lam[0]))
     if "zero_lam" in features:

@@ -1,13 +1,19 @@
 """What every operation owes its caller."""
 
+from dataclasses import replace
+
 import numpy as np
 
+from ridgecheck.arrays import norm
+from ridgecheck.bounds.comparison import INFORMATIVE_SHARE, Comparison
+from ridgecheck.bounds.rounding import FLOAT32, PLAIN_ROUNDOFFS
 from ridgecheck.candidates.solver import FATAL
 from ridgecheck.errors import NoVerdict
-from ridgecheck.judge import Judgement, judge
-from ridgecheck.laws.law import NO_ANSWER, Held, Outcome, Violation, all_of, equal
+from ridgecheck.judge import BROKE_DOWN, CLIFF, Judgement, Miss, judge
+from ridgecheck.laws.law import NO_ANSWER, Held, Need, Outcome, Violation, all_of, equal
 from ridgecheck.laws.trial import Trial
 from ridgecheck.problems.arguments.kind import DENSE_LAYOUTS
+from ridgecheck.problems.examples import PLAIN_CONDITION
 from ridgecheck.problems.problem import Problem
 
 
@@ -19,17 +25,22 @@ def matches_oracle(made: Judgement) -> Outcome:
         return Held(made.is_informative)
     miss = made.miss(made.required)
     name, score = miss.comparison.quantity.name, miss.comparison.quantity.chosen_by
-    cause = "its tolerance" if made.tolerance else "rounding"
+    cause = "its tolerance" if made.is_iterative else "rounding"
     gap = f"{miss.error:.3g}, where {cause} allows {miss.bound:.3g}"
     if not np.isfinite(miss.comparison.got).all():
-        message = f"it returned NaN or infinity in {name}"
+        message = ": ".join(filter(None, [f"it returned NaN or infinity in {name}", made.charge]))
+    elif made.charge:
+        message = made.charge
     elif not score:
         message = f"the error in {name} is {gap}"
     elif miss.error < np.inf:
         message = f"the chosen {name}'s {score} is above the least by {gap}"
     else:
         message = f"the chosen {name} is not one of those offered"
-    return Violation("value", message, miss.ratio, miss, made.grade, warnings=made.reply.warnings)
+    warnings, is_cliff = made.reply.warnings[:3], made.charge.startswith(CLIFF)
+    return Violation(
+        "value", message, miss.ratio, miss, made.grade, warnings=warnings, is_cliff=is_cliff
+    )
 
 
 def returns(made: Judgement) -> Outcome:
@@ -38,11 +49,12 @@ def returns(made: Judgement) -> Outcome:
     if failure is None or failure.kind == "malformed":
         return Held()
     if made.is_right:
-        raise NoVerdict("it raised on a problem beyond the reach of its grade")
-    kind = failure.message.partition(":")[0] if failure.trace else failure.kind
-    kind = kind if failure.kind == "raised" else failure.kind
+        raise NoVerdict(made.excuse)
+    kind = failure.origin.partition(":")[0] or failure.kind
     message = f"it raised {failure.message}" if failure.kind == "raised" else failure.message
-    return Violation(kind, message, trace=failure.trace, warnings=made.reply.warnings)
+    return Violation(
+        kind, message, trace=failure.trace, origin=failure.origin, warnings=made.reply.warnings[:3]
+    )
 
 
 def right_shape(made: Judgement) -> Outcome:
@@ -64,13 +76,16 @@ def finite_values(made: Judgement) -> Outcome:
     outcome = matches_oracle(made)
     if isinstance(outcome, Violation):
         return outcome
-    raise NoVerdict("it broke down on a problem beyond the reach of its grade")
+    raise NoVerdict(BROKE_DOWN)
 
 
 def inputs_unchanged(made: Judgement) -> Outcome:
     """The caller's arrays are the same after the call as before it."""
     if changed := made.reply.changed_inputs:
-        return Violation("mutation", f"it changed the caller's {' and '.join(changed)}")
+        names = " and ".join(changed)
+        return Violation(
+            "mutation", f"it changed the caller's {names}", origin=f"it changed {changed[0]}"
+        )
     return Held()
 
 
@@ -116,5 +131,34 @@ def _differing(problem: Problem, name: str) -> Problem:
     return problem.but(**{kind.name: kind.varied(problem) for kind in kinds})
 
 
+def keeps_its_precision(trial: Trial) -> Outcome:
+    """On a plain problem, a result in float32 is as accurate as float32 arithmetic makes it."""
+    made = trial.judge(trial.problem)
+    if not made.comparisons or made.excuse:
+        raise NoVerdict(NO_ANSWER)
+    first, rounding = made.comparisons[0], made.expected.rounding
+    size, error = norm(first.quantity.exact), norm(first.got - first.quantity.exact)
+    allowed = (PLAIN_ROUNDOFFS * FLOAT32.unit + PLAIN_CONDITION * rounding.stopping) * size
+    if error <= allowed:
+        return Held(allowed < INFORMATIVE_SHARE * size, error / allowed)
+    whole = np.array([error]), np.array([size]), np.full((4, 1), allowed)
+    comparison = Comparison(replace(first.quantity, scale=None), first.got, *whole)
+    n, p = trial.problem.X.shape
+    message = (
+        f"on a plain {n} x {p} problem its relative error is {error / size:.1e}, where float32 "
+        f"leaves at most {allowed / size:.1e}"
+    )
+    miss = Miss(comparison, 0, made.required, error / allowed, made.expected.proven)
+    return Violation("value", message, miss.ratio, miss)
+
+
+IN_FLOAT32 = Need(
+    lambda declaration, operation: (
+        declaration.precision == FLOAT32 or "float32" in declaration.supports[operation]
+    ),
+    "needs float32",
+)
+# Hardware switches to fewer bits at some size, and the worst-case bounds are too wide to see it.
+PLAIN_SHAPES = ((6, 3), (16, 8), (8, 24), (64, 32), (256, 64))
 OF_EVERY_CALL = (matches_oracle, returns, right_shape, finite_values, inputs_unchanged)
 OF_SEVERAL_CALLS = (any_layout, no_state)

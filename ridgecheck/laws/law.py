@@ -30,9 +30,11 @@ class Violation(NamedTuple):
     miss: Miss | None = None
     grade: Grade = Grade.WRONG  # better than that if the result only falls short of its claim
     trace: str = ""
+    origin: str = ""  # tells apart causes of one kind
     warnings: tuple[str, ...] = ()
     shape: tuple[int, ...] | None = None  # that a malformed result should have had
     calls: tuple[Problem, ...] = ()  # the calls that show it, if the problem alone does not
+    is_cliff: bool = False  # so that showing it again takes dozens of calls
 
 
 class Held(NamedTuple):
@@ -59,7 +61,7 @@ def _within(gap: float, tolerance: float, size: float, verb: str) -> Outcome:
     if gap > tolerance:
         message = f"the two sides {verb} {gap:.3g}, where rounding allows {tolerance:.3g}"
         return Violation("value", message, gap / tolerance if tolerance else np.inf)
-    return Held(bool(tolerance <= INFORMATIVE_SHARE * size), gap / tolerance if gap > 0 else 0.0)
+    return Held(bool(tolerance < INFORMATIVE_SHARE * size), gap / tolerance if gap > 0 else 0.0)
 
 
 def all_of(*outcomes: Outcome) -> Outcome:
@@ -107,6 +109,7 @@ class Law:
     of_every_call: bool = False
     needs: tuple[Need, ...] = ()
     uses: tuple[Operation, ...] = ()  # the other operations that it calls
+    shapes: tuple[tuple[int, int], ...] = ()  # if it is tested on plain problems of these only
 
     @property
     def claim(self) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 from ridgecheck.arrays import Array, norm
 from ridgecheck.bounds.canonical import OUT_OF_RANGE, Canonical, canonical_forms
 from ridgecheck.bounds.grades import Grade
-from ridgecheck.bounds.rounding import FLOAT64, Rounding
+from ridgecheck.bounds.rounding import FLOAT64, Arithmetic, Rounding
 from ridgecheck.candidates.solver import Solver
 from ridgecheck.errors import NoVerdict
 from ridgecheck.judge import Judgement, judge
@@ -41,7 +41,7 @@ class Trial:
         self.convention = solver.declaration.convention
         self.judgements: list[Judgement] = []
         self.rng = np.random.default_rng(0)  # so that a law is a function of its problem
-        self.rounding = Rounding.of(problem).orthogonal  # of the identity's own arithmetic
+        self.rounding = Rounding.of(problem, Arithmetic()).orthogonal  # of the identity's own sums
 
     def run(self, law: Law) -> Outcome:
         if law.of_every_call:

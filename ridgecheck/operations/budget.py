@@ -20,7 +20,7 @@ from ridgecheck.bounds.coefficients import (
 from ridgecheck.bounds.comparison import Comparison, Expected, Quantity
 from ridgecheck.bounds.conditioning import UNCLEAR_RANK
 from ridgecheck.bounds.grades import Grade, from_grade, ladder
-from ridgecheck.bounds.rounding import FIRST_ORDER_LIMIT, FLOAT64, Rounding
+from ridgecheck.bounds.rounding import FIRST_ORDER_LIMIT, Rounding
 from ridgecheck.bounds.terms import term
 from ridgecheck.bounds.truth import Truth, check_range, require_in_range, solve
 from ridgecheck.conventions import Convention
@@ -101,7 +101,7 @@ def _multiplier(form: Canonical, gamma: float) -> float:
 @term("a root finder that stops at half the digits, as they commonly do")
 def root_finder(rounding: Rounding) -> Array:
     """The relative error that it leaves in |b|."""
-    return from_grade(Grade.TEXTBOOK, sqrt(2 * FLOAT64.unit))
+    return from_grade(Grade.TEXTBOOK, sqrt(2 * rounding.precision.unit))
 
 
 def _bounds(problem: Problem, truth: Truth) -> tuple[Quantity, Quantity]:
@@ -148,7 +148,9 @@ def _zero_budget(problem: Problem, form: Canonical, rounding: Rounding) -> Expec
     scale = form.design.scale
     coef = Quantity("coef", np.zeros(problem.X.shape[1]), bounds, 0, scale)
     multiplier = Quantity("lam", np.array(np.inf), np.full(4, np.inf))
-    return Expected((coef, multiplier), 1.0, required=2, judge=lambda got: [coef.compare(got[0])])
+    return Expected(
+        (coef, multiplier), 1.0, rounding, required=2, judge=lambda got: [coef.compare(got[0])]
+    )
 
 
 def in_mpmath(problem: Problem, convention: Convention) -> Iterator[list[Array]]:

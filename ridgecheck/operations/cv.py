@@ -53,7 +53,8 @@ def exact(problem: Problem, convention: Convention, rounding: Rounding) -> Expec
     for fold in folds:
         errors, bounds = held_out(problem.recast(FIT), convention, rounding, problem.lam, fold)
         root, root_bounds = root_mean_square(errors, bounds, weights[fold])
-        root_bounds += downdated_fold(solved, weights, fold, root)
+        if not rounding.stopping:
+            root_bounds += downdated_fold(solved, weights, fold, root)
         means.append(root * root)
         mean_bounds.append(squared_bounds(root, root_bounds) + expansion / weights[fold].sum())
     per_fold = Quantity("MSE of each fold", np.array(means), ladder(*np.transpose(mean_bounds)))

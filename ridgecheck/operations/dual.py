@@ -4,8 +4,9 @@ from ridgecheck.arrays import Array, norm
 from ridgecheck.bounds.answers import by_target, expected, truths
 from ridgecheck.bounds.coefficients import residual_bounds
 from ridgecheck.bounds.comparison import Expected, Quantity
-from ridgecheck.bounds.grades import Grade, ladder
+from ridgecheck.bounds.grades import Grade
 from ridgecheck.bounds.rounding import Rounding
+from ridgecheck.bounds.stopping import graded
 from ridgecheck.bounds.terms import first_order, term
 from ridgecheck.bounds.truth import Truth
 from ridgecheck.conventions import Convention
@@ -35,8 +36,11 @@ def _bounds(truth: Truth) -> Array:
     if p <= n:
         direct = max(direct, residuals[Grade.DIRECT])
     textbook = max(direct + alpha_by_inverse(truth), residuals[Grade.TEXTBOOK])
-    approximate = max(textbook, residuals[Grade.APPROXIMATE])
-    return float(truth.design.root_weights.max()) * ladder(stable, direct, textbook, approximate)
+    # An iteration may run in either space.
+    terms = truth.textbook_gram_size * truth.multiplier_norm + truth.raw_response
+    stopping = max(truth.rounding.unfinished * truth.dual_inverse * terms, residuals[-1])
+    bounds = graded(truth.rounding, stable, direct, textbook, stopping)
+    return float(truth.design.root_weights.max()) * bounds
 
 
 @term("alpha by any method")

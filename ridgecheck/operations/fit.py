@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ridgecheck.arrays import Array, norm
-from ridgecheck.bounds.answers import coefficients, expected, rank_decision, truths
+from ridgecheck.bounds.answers import coefficients, expected_fit, rank_decision, truths
 from ridgecheck.bounds.canonical import canonical_forms
 from ridgecheck.bounds.comparison import Expected
 from ridgecheck.bounds.rounding import Rounding
@@ -22,7 +22,7 @@ from ridgecheck.problems.problem import Problem
 
 def exact(problem: Problem, convention: Convention, rounding: Rounding) -> Expected:
     solved = truths(problem, convention, rounding, problem.lam)
-    return expected(solved, *coefficients(problem, solved), **rank_decision(solved[0]))
+    return expected_fit(solved, *coefficients(problem, solved), **rank_decision(solved[0]))
 
 
 FIT = Operation(

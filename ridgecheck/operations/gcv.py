@@ -1,6 +1,7 @@
 """gcv(X, y, lam): (RSS/n)/(1 - df/n)^2, summed over targets."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from math import sqrt
 
 import numpy as np
@@ -11,7 +12,7 @@ from ridgecheck.bounds.answers import expected, truths
 from ridgecheck.bounds.coefficients import (
     residual_bounds,
 )
-from ridgecheck.bounds.comparison import Expected, Quantity
+from ridgecheck.bounds.comparison import Expected, Quantity, nearest
 from ridgecheck.bounds.grades import Grade, ladder
 from ridgecheck.bounds.held_out import expanded_squares, require_squarable, squared_bounds
 from ridgecheck.bounds.leverages import Rows, row_bounds
@@ -32,8 +33,23 @@ from ridgecheck.problems.problem import Problem
 
 
 def exact(problem: Problem, convention: Convention, rounding: Rounding) -> Expected:
-    if problem.weights.min() == 0:
-        raise NoVerdict("GCV does not say whether a row without weight counts in n")
+    """A row without weight may count in n, or not."""
+    every_row = _counting_every_row(problem, convention, rounding)
+    if problem.weights.all():
+        return every_row
+    if np.count_nonzero(problem.weights) < GCV.least_rows:
+        raise NoVerdict("only one row has a weight")
+    weighted_rows = _counting_every_row(_weighted_rows(problem), convention, rounding)
+    readings = every_row, weighted_rows
+    loosest = min(readings, key=Expected.grade_without_answer)
+    return replace(loosest, judge=lambda got: nearest(*(each.compare(got) for each in readings)))
+
+
+def _weighted_rows(problem: Problem) -> Problem:
+    return problem.rows(np.flatnonzero(problem.weights))
+
+
+def _counting_every_row(problem: Problem, convention: Convention, rounding: Rounding) -> Expected:
     solved, n = truths(problem, convention, rounding, problem.lam), len(problem.y)
     require_squarable(solved)
     total, bounds = 0.0, np.zeros(4)
@@ -67,7 +83,8 @@ def rss_from_a_fit(truth: Truth) -> Array:
 
 
 def in_mpmath(problem: Problem, convention: Convention) -> Iterator[list[Array]]:
-    yield [mpmath_by_target("gcv", problem, convention)[0].sum()]
+    for reading in (problem, *[_weighted_rows(problem)] * (not problem.weights.all())):
+        yield [mpmath_by_target("gcv", reading, convention)[0].sum()]
 
 
 GCV = Operation(

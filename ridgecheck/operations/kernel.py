@@ -10,12 +10,9 @@ from ridgecheck.bounds.answers import (
     by_target,
 )
 from ridgecheck.bounds.canonical import Canonical, canonical_forms
-from ridgecheck.bounds.coefficients import (
-    EASY_CONDITION,
-)
 from ridgecheck.bounds.comparison import Comparison, Expected, Quantity, nearest
-from ridgecheck.bounds.grades import ladder
 from ridgecheck.bounds.rounding import Rounding
+from ridgecheck.bounds.stopping import along, graded, tightened
 from ridgecheck.bounds.terms import first_order, term
 from ridgecheck.bounds.truth import require_in_range
 from ridgecheck.conventions import Convention
@@ -61,10 +58,32 @@ def exact(problem: Problem, convention: Convention, rounding: Rounding) -> Expec
     readings = [plain, reading(True)] if convention.intercept == "free" else [plain]
 
     def judge(values: Sequence[Array]) -> list[Comparison]:
-        return nearest(*([quantity.compare(values[0])] for quantity in readings))
+        compared = [quantity.compare(values[0]) for quantity in readings]
+        if rounding.stopping:
+            compared = [
+                _by_residual(forms, rounding, each, bool(centred))
+                for centred, each in enumerate(compared)
+            ]
+        return nearest(*([each] for each in compared))
 
     condition = max((norm(weighted) + form.lam) / (max(least, 0) + form.lam) for form in forms)
-    return Expected((readings[-1],), condition, judge=judge, proven=design.suits_oracle)
+    return Expected((readings[-1],), condition, rounding, judge=judge, proven=design.suits_oracle)
+
+
+def _by_residual(
+    forms: list[Canonical], rounding: Rounding, alphas: Comparison, centred: bool
+) -> Comparison:
+    """An iterative solver promises a small residual in W K + lam I."""
+    design, n, reaches = forms[0].design, len(forms[0].y), []
+    K = design.centre(design.centre(design.X).T) if centred else design.X
+    weights = design.root_weights**2
+    exact, got = alphas.quantity.exact.reshape(n, -1).T, alphas.got.reshape(n, -1).T
+    for form, alpha, error in zip(forms, exact, got - exact, strict=True):
+        direction, gram = error / norm(error), weights.max() * norm(design.X) + form.lam
+        curvature = norm(weights * (K @ direction) + form.lam * direction)
+        residual = rounding.unfinished * (gram * norm(alpha) + weights.max() * norm(form.y))
+        reaches.append(along(rounding, residual, curvature, gram))
+    return tightened(alphas, reaches)
 
 
 def _solve(
@@ -98,8 +117,7 @@ def _solve(
     direct = kernel_by_factorising(rounding, condition, change)
     unsymmetric = inverse * (norm(design.X) * heaviest * heaviest + lam)
     textbook = direct + kernel_by_inverse(rounding, unsymmetric, inverse * response)
-    stopping = rounding.stopping * change if condition <= EASY_CONDITION else np.inf
-    bounds = ladder(stable, direct, textbook, textbook + (stopping if rounding.stopping else 0))
+    bounds = graded(rounding, stable, direct, textbook, rounding.unfinished * change)
     return alpha, heaviest * (bounds if proven else bounds + direct)
 
 

@@ -85,6 +85,11 @@ class Operation:
         """By claim: the contract, then the identities."""
         laws = [Law(self, run, of_every_call=True) for run in contract.OF_EVERY_CALL]
         laws += [Law(self, run) for run in contract.OF_SEVERAL_CALLS]
+        if self.has_one_answer:
+            shapes = (*contract.PLAIN_SHAPES, *self.effort.large)
+            laws.append(
+                Law(self, contract.keeps_its_precision, needs=(contract.IN_FLOAT32,), shapes=shapes)
+            )
         return {law.claim: law for law in (*laws, *self.identities)}
 
     def law(self, *needs: Need, uses: Sequence["Operation"] = ()) -> Callable[[Identity], Identity]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ridgecheck.arrays import Array
-from ridgecheck.bounds.answers import coefficients, expected, truths
+from ridgecheck.bounds.answers import coefficients, expected_fit, truths
 from ridgecheck.bounds.comparison import Expected, Quantity
 from ridgecheck.bounds.rounding import Rounding
 from ridgecheck.conventions import Convention
@@ -26,7 +26,7 @@ def exact(problem: Problem, convention: Convention, rounding: Rounding) -> Expec
     steps = [coefficients(problem, step)[0] for step in solved]
     rows, bounds = np.stack([step.exact for step in steps]), [step.bounds for step in steps]
     quantity = Quantity("coef", rows, np.stack(bounds, axis=1), 1, steps[0].scale)
-    return expected([truth for step in solved for truth in step], quantity)
+    return expected_fit([truth for step in solved for truth in step], quantity)
 
 
 def in_mpmath(problem: Problem, convention: Convention) -> Iterator[list[Array]]:

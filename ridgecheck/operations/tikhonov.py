@@ -3,7 +3,7 @@
 import numpy as np
 
 from ridgecheck.arrays import norm
-from ridgecheck.bounds.answers import coefficients, expected
+from ridgecheck.bounds.answers import coefficients, expected_fit
 from ridgecheck.bounds.canonical import canonical_forms
 from ridgecheck.bounds.comparison import Expected
 from ridgecheck.bounds.rounding import Rounding
@@ -24,7 +24,7 @@ def exact(problem: Problem, convention: Convention, rounding: Rounding) -> Expec
         raise NoVerdict("Gamma leaves a penalised intercept undefined")
     Gamma = problem.Gamma.astype(float)
     solved = [solve(form, rounding, Gamma) for form in canonical_forms(problem, convention, None)]
-    return expected(solved, *coefficients(problem, solved))
+    return expected_fit(solved, *coefficients(problem, solved))
 
 
 TIKHONOV = Operation(

@@ -1,5 +1,6 @@
 """From a recipe to arrays."""
 
+from collections.abc import Callable
 from math import prod
 
 import numpy as np
@@ -44,25 +45,29 @@ def build(recipe: Recipe, *, centred: bool = False, standardized: bool = False) 
     # Large means hide in the uncentred spectrum, so some penalties are placed against that one.
     insists = any(kind.needs_centred_design for kind in recipe.operation.arguments)
     centred = centred and recipe.operation.design.has_columns and (insists or rng.random() < 0.8)
-    return complete(problem, rng, recipe.penalty_decade, recipe.features, centred, standardized)
+
+    def penalty(design: Array) -> float:
+        top = top_singular_value(design) or norm(X.astype(float)) or 1.0
+        lam = prod([top] * recipe.operation.design.gram_power) * 10.0**recipe.penalty_decade
+        return (
+            float(f"1e{round(np.log10(lam))}") if rng.random() < 0.25 and 0 < lam < np.inf else lam
+        )
+
+    return complete(problem, rng, penalty, recipe.features, centred, standardized)
 
 
 def complete(
     problem: Problem,
     rng: Generator,
-    penalty_decade: float,
+    penalty: Callable[[Array], float],
     features: frozenset[str],
     centred: bool,
     standardized: bool,
 ) -> Problem:
-    """Give data a penalty, and whatever else its operation takes."""
+    """Give data a penalty, chosen for the design as the solver sees it, and its other arguments."""
     first, further = problem.operation.design, problem.operation.further
     design, response = first.as_penalized(problem, centred, standardized)
-    top = _top_singular_value(design) or norm(problem.X.astype(float)) or 1.0
-    lam = prod([top] * first.gram_power) * 10.0**penalty_decade
-    if rng.random() < 0.25 and 0 < lam < np.inf:
-        lam = float(f"1e{round(np.log10(lam))}")
-    setting = Setting(problem.X, problem.y, design, response, lam, features)
+    setting = Setting(problem.X, problem.y, design, response, penalty(design), features)
     return problem.but(**{kind.name: kind.draw(rng, setting) for kind in further})
 
 
@@ -96,7 +101,7 @@ def _with_dtypes(
     return X, y if which == "X" else whole(y, dtype, largest), weights
 
 
-def _top_singular_value(design: Array) -> float:
+def top_singular_value(design: Array) -> float:
     """Within a small factor, by two steps of the power method from the longest row."""
     size = np.abs(design).max()
     if not 0 < size < np.inf:

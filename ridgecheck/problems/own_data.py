@@ -3,6 +3,7 @@
 import csv
 import zipfile
 from collections.abc import Sequence
+from hashlib import blake2b
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,9 +19,21 @@ MOST_ENTRIES = 20_000_000
 SMALLER = "Check a subset of the rows or columns."
 
 
+class Source(NamedTuple):
+    """The arguments of `read_data`."""
+
+    path: Path
+    target: str | None
+    ignore: tuple[str, ...]
+
+
 class Table(NamedTuple):
     X: Array
     y: Array
+    source: Source | None = None
+
+    def digest(self) -> str:
+        return blake2b(self.X.tobytes() + self.y.tobytes(), digest_size=16).hexdigest()
 
 
 def from_arrays(X: ArrayLike, y: ArrayLike) -> Table:
@@ -39,6 +52,12 @@ def from_arrays(X: ArrayLike, y: ArrayLike) -> Table:
 
 
 def read_data(path: Path, target: str | None, ignore: Sequence[str] = ()) -> Table:
+    return _read(path, target, ignore)._replace(
+        source=Source(path.absolute(), target, tuple(ignore))
+    )
+
+
+def _read(path: Path, target: str | None, ignore: Sequence[str]) -> Table:
     try:
         _require_small_enough(path, path.stat().st_size)
         if path.suffix.lower() == ".npz":

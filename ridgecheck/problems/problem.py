@@ -106,6 +106,15 @@ class Problem:
         lam = lam.item() if isinstance(lam, np.generic) else lam
         return self.but(y=self.y[:, kept].copy(), lam=lam)
 
+    def in_type(self, dtype: type) -> Problem:
+        """The same numbers in another floating-point type. Penalties stay as they are."""
+        arrays = (
+            (kind, value) for kind, value in self.arguments() if isinstance(value, np.ndarray)
+        )
+        return self.but(
+            **{kind.name: value.astype(dtype) for kind, value in arrays if not kind.is_penalty}
+        )
+
     def with_numbers(self, **values: Any) -> Problem:
         """New numbers in the old types."""
         for name, value in values.items():

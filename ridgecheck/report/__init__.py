@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from ridgecheck.report import document, junit, text
+from ridgecheck.report import document, headline, junit, text
 from ridgecheck.results import Results
 
 
@@ -14,7 +14,7 @@ class Report(Results):
         return text.render(self)
 
     def __repr__(self) -> str:
-        return f"<Report {text.headline(self)}>"
+        return f"<Report {headline.headline(self)}>"
 
     def __bool__(self) -> bool:
         """So that `assert check(...)` means what it seems to."""

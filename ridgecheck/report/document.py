@@ -5,27 +5,30 @@ from typing import Any
 
 import numpy as np
 
-from ridgecheck.explain.digits import Point
 from ridgecheck.judge import Miss
 from ridgecheck.report import storage
+from ridgecheck.report.headline import headline, trusted_range
 from ridgecheck.report.snippets import snippet
 from ridgecheck.report.wording import coverage
 from ridgecheck.results import Finding, Results, Shortfall
+from ridgecheck.search.points import Point, TableRow
 
 SCHEMA = 1
 
 
 def as_dict(results: Results) -> dict[str, Any]:
-    declaration = results.declaration
+    declaration, trusted = results.declaration, trusted_range(results)
     return {
         "schema": SCHEMA,
         "candidate": declaration.name,
         "verdict": results.verdict,
         "grade": results.grade,
+        "precision": results.precision,
+        "headline": headline(results),
         "seed": results.seed,
         "cases": results.cases,
         "profile": results.profile,
-        "search": results.search,
+        "search": results.plan.search,
         "objective": str(declaration.convention),
         "seconds": round(results.seconds, 3),
         "stopped": results.stopped or None,
@@ -38,7 +41,7 @@ def as_dict(results: Results) -> dict[str, Any]:
                 "cases": check.cases,
                 "informative": check.informative,
                 "unjudged": check.unjudged,
-                "failures": len(check.failing),
+                "failures": check.failures,
                 "reason": check.reason,
             }
             for check in results.checks
@@ -48,22 +51,23 @@ def as_dict(results: Results) -> dict[str, Any]:
                 "check": finding.check,
                 "law": finding.law,
                 "message": finding.violation.message,
-                "known": results.is_known(finding),
+                "known": finding.known is not None,
                 "also_breaks": finding.also_breaks,
                 **_witness(finding, finding.violation.miss),
                 "warnings": list(finding.violation.warnings),
                 "trace": finding.violation.trace or None,
-                "snippet": snippet(
-                    declaration, finding.problem, finding.violation, finding.case_file
-                ),
+                "snippet": snippet(declaration, finding),
             }
             for finding in results.findings
         ],
         "shortfalls": [
             _digits(each.point) | _witness(each, each.miss) for each in results.shortfalls
         ],
-        "data": [_digits(point) for point in results.points] if results.data else None,
-        "unproven": results.unproven,
+        "data": [_row(row) for row in results.tally.rows] if results.data else None,
+        "trusted": trusted and dict(zip(("digits", "from", "to"), trusted, strict=True)),
+        "unproven": results.tally.unproven,
+        "excused": dict(results.tally.excused),
+        "versions": dict(results.versions),
         "skipped": dict(results.skipped),
         "coverage": coverage(results),
     }
@@ -71,7 +75,7 @@ def as_dict(results: Results) -> dict[str, Any]:
 
 def _witness(witness: Finding | Shortfall, miss: Miss | None) -> dict[str, Any]:
     problem, case_file = witness.problem, witness.case_file
-    printable = problem.is_small
+    printable = problem.is_small and not (isinstance(witness, Finding) and witness.is_private)
     fields: dict[str, Any] = {
         "shape": list(problem.X.shape),
         "problem": storage.encode(problem) if printable else None,
@@ -94,6 +98,17 @@ def _digits(point: Point) -> dict[str, Any]:
         "lam": point.lam,
         "digits_right": round(point.digits - point.digits_lost, 1) if point.digits else None,
         "digits_allowed": round(point.digits - point.digits_owed, 1) if point.digits else None,
+    }
+
+
+def _row(row: TableRow) -> dict[str, Any]:
+    return {
+        "operation": row.operation,
+        "grade": None if row.grade is None else row.grade.label,
+        "lam": row.lam,
+        "digits_right": row.right and round(row.right, 1),
+        "digits_allowed": row.allowed and round(row.allowed, 1),
+        "no_verdict": row.no_verdict or None,
     }
 
 

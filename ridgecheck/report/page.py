@@ -7,11 +7,12 @@ from markupsafe import Markup
 
 from ridgecheck import pages
 from ridgecheck.bounds.grades import Grade
-from ridgecheck.explain.digits import Point
 from ridgecheck.printable import plain
 from ridgecheck.report import text, wording
+from ridgecheck.report.headline import standing
 from ridgecheck.report.snippets import snippet
 from ridgecheck.results import Results
+from ridgecheck.search.points import Point
 
 COLOURS = ("#1b7f4b", "#2f6fbf", "#c98a00", "#8452b3", "#c62828")
 MOST_POINTS_PER_GRADE = 600
@@ -19,20 +20,17 @@ WIDEST_CONDITION = 20  # in decades
 
 
 def render(results: Results) -> str:
-    snippets = [
-        snippet(results.declaration, each.problem, each.violation, each.case_file)
-        for each in results.findings
-    ]
+    snippets = [snippet(results.declaration, each) for each in results.findings]
     return plain(
         pages.render(
             "ridgecheck.report",
             "report.html",
             results=results,
             findings=list(zip(results.findings, snippets, strict=True)),
-            standing=text.standing(results),
+            standing=standing(results),
             summary=text.summary_rows(results),
             explain=wording,
-            plot=_digits_plot(results.points),
+            plot=_digits_plot(results.tally.points),
         )
     )
 

@@ -1,80 +1,135 @@
 """Saved cases: a problem, the check that it broke, and how the candidate was declared."""
 
 import json
-from collections.abc import Mapping
-from contextlib import closing, suppress
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
-from ridgecheck.candidates.declaring import meet
+from ridgecheck import options
 from ridgecheck.candidates.loading import Target
 from ridgecheck.candidates.marshalling import lay_out
+from ridgecheck.candidates.meeting import meet
 from ridgecheck.candidates.solver import Declaration
 from ridgecheck.errors import NoVerdict, UsageError
-from ridgecheck.explain.findings import confirmed
-from ridgecheck.files import FORMAT_VERSION, cache_folder, read_versioned, write_atomically
+from ridgecheck.explain.privacy import withheld
+from ridgecheck.explain.witnesses import confirmed
+from ridgecheck.files import cache_folder, read_versioned, write_atomically
 from ridgecheck.judge import judge
 from ridgecheck.laws.law import Violation
 from ridgecheck.laws.trial import Trial
 from ridgecheck.operations import LAWS
+from ridgecheck.problems.own_data import Table, read_data
 from ridgecheck.problems.problem import Problem
 from ridgecheck.report import storage
 from ridgecheck.results import Finding, Results
+from ridgecheck.search.own_table import Posing
 from ridgecheck.session import open_solver
 
 
 @dataclass(frozen=True)
 class SavedCase:
+    """A case on the user's data is saved as a reference to their file, without its values."""
+
     check: str
     problem: Problem
     overrides: Mapping[str, Any]
+    digits: float | None = None  # demanded, if it was found on the user's data
+    reference: tuple[Table, Posing] | None = None
+    is_private: bool = False  # it was read from such a reference
 
     @classmethod
-    def of(cls, check: str, problem: Problem, target: Target, **overrides: Any) -> Self:
-        given = {**target.overrides, **overrides}
+    def of(cls, check: str, problem: Problem, results: Results, **overrides: Any) -> Self:
+        given = {**results.target.overrides, **overrides}
         if "supports" in given:
             given["supports"] = sorted(given["supports"])
-        return cls(
-            check, problem, {key: value for key, value in given.items() if not callable(value)}
-        )
+        storable = {key: value for key, value in given.items() if not callable(value)}
+        return cls(check, problem, storable, results.declaration.digits)
 
-    def document(self) -> dict[str, Any]:
-        return {
-            "format": "ridgecheck case",
-            "version": FORMAT_VERSION,
-            "check": self.check,
-            "overrides": dict(self.overrides),
-            "problem": storage.encode(self.problem),
+    @classmethod
+    def of_finding(cls, finding: Finding, results: Results) -> Self | None:
+        """None if the data are private, and did not come from a file."""
+        case, data = cls.of(finding.check, finding.problem, results), results.plan.data
+        if not (data and finding.posing and finding.is_private):
+            return case
+        return replace(case, reference=(data.table, finding.posing)) if data.table.source else None
+
+    def document(self, folder: Path) -> dict[str, Any]:
+        """For a file in that folder. It has the earliest version that can hold it."""
+        document = {"format": "ridgecheck case", "version": 1, "check": self.check}
+        document |= {"overrides": dict(self.overrides)} | (
+            {} if self.digits is None else {"digits": self.digits}
+        )
+        if self.reference is None:
+            return document | {"problem": storage.encode(self.problem)}
+        table, posing = self.reference
+        assert table.source
+        file = os.path.relpath(table.source.path.resolve(), folder.resolve())
+        data = {"file": file, "target": table.source.target, "ignore": table.source.ignore}
+        return document | {
+            "version": 2,
+            "data": data | {"digest": table.digest()},
+            "posing": posing._asdict(),
         }
 
     @classmethod
     def parse(cls, document: Mapping[str, Any], source: Path) -> Self:
-        try:
-            case = cls(
-                document["check"], storage.decode(document["problem"]), document["overrides"]
-            )
-            if LAWS[case.check].operation != case.problem.operation:
+        with _undamaged(source):
+            operation, overrides = LAWS[document["check"]].operation, dict(document["overrides"])
+            if unknown := overrides.keys() - options.DECLARATION.keys():
+                raise KeyError(*unknown)
+            if "data" in document:
+                table = _table(document["data"], source)
+                problem = Posing(**document["posing"]).problem(operation, table)
+            else:
+                problem = storage.decode(document["problem"])
+            if operation is not problem.operation:
                 raise ValueError("its check and its problem are of different operations")
-        except (KeyError, TypeError, ValueError) as error:
-            raise UsageError(
-                f"The case in {source} is damaged ({error!r}). Save it again."
-            ) from None
-        return case
+            digits = document.get("digits")
+            return cls(
+                document["check"],
+                problem,
+                overrides,
+                None if digits is None else float(digits),
+                is_private="data" in document,
+            )
 
     @classmethod
     def read(cls, path: Path) -> list[Self]:
         """The case in a file, or all those in a baseline."""
         document = read_versioned(path, "case", "baseline")
-        saved = [case for entry in document.get("known", ()) for case in entry["saved_cases"]]
+        with _undamaged(path):
+            saved = [case for entry in document.get("known", ()) for case in entry["saved_cases"]]
         return [cls.parse(case, path) for case in (saved if "known" in document else [document])]
 
     def save(self, folder: Path) -> Path:
         grade = self.overrides.get("accuracy", "")
         path = folder / f"{self.check}-{self.problem.digest()}{grade and f'-{grade}'}.json"
-        write_atomically(path, json.dumps(self.document()) + "\n")
+        write_atomically(path, json.dumps(self.document(folder)) + "\n")
         return path
+
+
+@contextmanager
+def _undamaged(source: Path) -> Iterator[None]:
+    try:
+        yield
+    except UsageError:
+        raise
+    except (LookupError, TypeError, ValueError, AttributeError) as error:
+        raise UsageError(
+            f"A case in {source} is damaged ({error!r}). Restore the file, or save it again."
+        ) from None
+
+
+def _table(reference: Mapping[str, Any], source: Path) -> Table:
+    path = Path(os.path.normpath(source.resolve().parent / reference["file"]))
+    table = read_data(path, reference["target"], reference["ignore"])
+    if table.digest() != reference["digest"]:
+        raise UsageError(f"{path} has changed since {source} was saved. Run the check on it again.")
+    return table
 
 
 def load_case(path: str | PathLike[str]) -> dict[str, Any]:
@@ -87,13 +142,12 @@ def save_cases(results: Results, folder: Path | None) -> None:
     chosen = folder or cache_folder() / "cases"
     try:
         for finding in results.findings:
-            finding.case_file = SavedCase.of(finding.check, finding.problem, results.target).save(
-                chosen
-            )
+            if case := SavedCase.of_finding(finding, results):
+                finding.case_file = case.save(chosen)
         for loss in results.shortfalls:
-            check, missed = f"{loss.problem.operation}.matches_oracle", loss.missed.label
+            check = f"{loss.problem.operation}.matches_oracle"
             loss.case_file = SavedCase.of(
-                check, loss.problem, results.target, accuracy=missed
+                check, loss.problem, results, accuracy=loss.missed.label
             ).save(chosen)
     except UsageError as error:  # a full or read-only disk must not cost the verdict
         results.notes += (f"The cases were not saved. {error}",)
@@ -107,6 +161,7 @@ def replay(
     target = replace(target, operation=operation, overrides={**case.overrides, **target.overrides})
     with closing(open_solver(target, timeout)) as solver:
         meet(solver)
+        solver.declaration = replace(solver.declaration, digits=case.digits)
         declaration, check = solver.declaration, LAWS[case.check]
         if operation not in declaration.supports:
             raise UsageError(f"The case is for {operation}, which {target.name} does not have.")
@@ -131,8 +186,9 @@ def replay(
                     outcomes[each] = each.run(made)
         for each, outcome in outcomes.items():
             if isinstance(outcome, Violation):
-                finding = Finding(each.name, each.statement, case.problem, outcome, [])
-                return declaration, confirmed(finding, declaration)
+                finding = Finding(each.name, each.statement, case.problem, outcome)
+                finding = confirmed(finding, declaration)
+                return declaration, withheld(finding) if case.is_private else finding
     if not made.comparisons:
         raise UsageError(
             f"{target.name} broke down on a case beyond its grade, so there is no verdict."

@@ -6,7 +6,6 @@ import numpy as np
 
 from ridgecheck.candidates.solver import Declaration
 from ridgecheck.judge import Miss
-from ridgecheck.laws.law import Violation
 from ridgecheck.literals import literal
 from ridgecheck.printable import plain
 from ridgecheck.problems.arguments.kind import SPARSE_LAYOUTS
@@ -14,12 +13,14 @@ from ridgecheck.problems.problem import MOST_PRINTED, Problem
 from ridgecheck.report.printing import (
     worst_entry,
 )
+from ridgecheck.results import Finding
 
 
-def snippet(
-    declaration: Declaration, problem: Problem, violation: Violation, case_file: Path | None
-) -> str:
+def snippet(declaration: Declaration, finding: Finding) -> str:
     """It fails while the fault is there and, for a single call, passes once it is mended."""
+    problem, violation, case_file = finding.problem, finding.violation, finding.case_file
+    if finding.is_private:  # even the exact answer tells of the user's data
+        return ""
     source = declaration.sources[problem.operation]
     lines = ["from __future__ import annotations"] * ("\ndef " in source) + ["import numpy as np"]
     if problem.layout in SPARSE_LAYOUTS:

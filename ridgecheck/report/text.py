@@ -6,24 +6,10 @@ from textwrap import indent
 from ridgecheck.candidates.solver import Declaration
 from ridgecheck.printable import plain
 from ridgecheck.report import wording
+from ridgecheck.report.headline import headline
 from ridgecheck.report.snippets import snippet
 from ridgecheck.report.wording import Rows
 from ridgecheck.results import Finding, Results
-
-
-def headline(results: Results) -> str:
-    return plain(f"{results.verdict.upper()}  {results.declaration.name}: {standing(results)}")
-
-
-def standing(results: Results) -> str:
-    grade, new = results.grade, sum(not results.is_known(each) for each in results.findings)
-    counts = [(new, "finding"), (len(results.findings) - new, "known finding")]
-    parts = [f"{count} {noun}{'s' * (count > 1)}" for count, noun in counts if count]
-    if grade and not results.findings:
-        parts.append(f"grade {grade}, {results.worst.meaning}")
-    elif grade and not isinstance(accuracy := results.declaration.accuracy, float):
-        parts.append(f"grade {grade}, below the declared {accuracy}")
-    return "; ".join(parts) or "no verdict"
 
 
 def table(rows: Rows) -> str:
@@ -34,12 +20,11 @@ def table(rows: Rows) -> str:
 
 
 def describe(finding: Finding, declaration: Declaration, results: Results | None = None) -> str:
-    program = snippet(declaration, finding.problem, finding.violation, finding.case_file)
+    program = snippet(declaration, finding)
     parts = [
         f"{finding.check}: {finding.violation.message}",
         table(wording.finding_rows(finding, results)),
-        "\n  To reproduce:\n",
-        indent(program, "    "),
+        *(["\n  To reproduce:\n", indent(program, "    ")] if program else []),
     ]
     return plain("\n".join(parts))
 
@@ -49,8 +34,8 @@ def summary_rows(results: Results) -> Rows:
     values = [check for check in results.checks if check.name.endswith(".matches_oracle")]
     loose = sum(check.cases - check.informative for check in values)
     source = f"on {results.data}" if results.data else f"{results.profile} profile"
-    source += ", by Hypothesis" * (results.search == "hypothesis")
-    n, p = results.largest
+    source += ", by Hypothesis" * (results.plan.search == "hypothesis")
+    n, p = results.tally.largest
     rows = [
         ("objective", str(results.declaration.convention)),
         (
@@ -60,19 +45,34 @@ def summary_rows(results: Results) -> Rows:
         ),
         ("checks", ", ".join(f"{count} {status}" for status, count in statuses.most_common())),
     ]
-    if len(results.grades) > 1:
-        failed = {check.name.partition(".")[0] for check in results.checks if check.failing}
-        grades = [
-            f"{name} {'failed' if name in failed else grade.label}"
-            for name, grade in results.grades.items()
-        ]
-        rows.append(("grades", ", ".join(grades)))
+    if len(results.tally.grades) > 1 and not results.data:
+        failed = {check.name.partition(".")[0] for check in results.checks if check.failures}
+        labels = {name: grade.label for name, grade in results.grades.items()} | dict.fromkeys(
+            failed, "failed"
+        )
+        rows.append(
+            (
+                "grades",
+                ", ".join(f"{name} {labels.get(name, 'none')}" for name in results.tally.grades),
+            )
+        )
     if loose:
         rows.append(
             ("uninformative", f"{loose:,} results, where the bound was over 1% of the answer")
         )
-    if results.unproven:
-        rows.append(("not proven", f"{results.unproven:,} exact answers: {wording.STAND_IN}"))
+    if results.tally.unproven:
+        rows.append(("not proven", f"{results.tally.unproven:,} exact answers: {wording.STAND_IN}"))
+    if results.tally.excused:
+        reasons = results.tally.excused.most_common()
+        rows.append(("excused", "\n".join(f"{count:,}: {reason}" for reason, count in reasons)))
+    if leaks := results.tally.leaks:
+        rows.append(
+            (
+                "memory",
+                f"it seems to leak: its process filled up, and was replaced {leaks:,} "
+                f"time{'s' * (leaks > 1)}",
+            )
+        )
     if results.skipped:
         reasons = Counter(results.skipped).most_common()
         rows.append(("no verdict", "\n".join(f"{count:,}: {reason}" for reason, count in reasons)))
@@ -91,15 +91,18 @@ def render(results: Results) -> str:
         sections.append(f"The run is not whole: {results.stopped}.")
     sections += filter(None, [results.diagnosis, "\n".join(results.notes)])
     for finding in results.findings:
-        if results.is_known(finding):
-            reason = next(check.reason for check in results.checks if check.name in finding.checks)
-            sections.append(f"{finding.check} (known): {reason}")
+        if finding.known is not None:
+            sections.append(f"{finding.check} (known): {finding.known}")
         else:
             sections.append(describe(finding, results.declaration, results))
-    if results.data and results.points:
-        rows = wording.digits_table(results.points)
+    if results.tally.rows:
+        rows = wording.digits_table(results)
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        sections.append("\n".join("  " + "  ".join(map(str.rjust, row, widths)) for row in rows))
+        sections.append(
+            "\n".join(
+                "  " + "  ".join([*map(str.rjust, row[:-1], widths), row[-1]]) for row in rows
+            )
+        )
     for shortfall in results.shortfalls[:3]:
         rows_shown = table(wording.shortfall_rows(shortfall, results.target))
         sections.append(f"{wording.shortfall_title(shortfall)}\n{rows_shown}")
@@ -109,7 +112,7 @@ def render(results: Results) -> str:
 
 def failure_of(check: str, results: Results) -> str:
     """For a test runner: a root cause in full, and its consequences in a line."""
-    own = [each for each in results.findings if each.check == check]
+    own = [each for each in results.findings if each.check == check and each.known is None]
     if not own:
         return plain(next(row.reason for row in results.checks if row.name == check))
     details = [describe(finding, results.declaration, results) for finding in own]

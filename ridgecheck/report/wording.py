@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from ridgecheck.candidates.loading import Target
-from ridgecheck.explain.digits import Point
 from ridgecheck.judge import Miss
 from ridgecheck.literals import literal
 from ridgecheck.operations import OPERATIONS
@@ -76,7 +75,14 @@ def finding_rows(finding: Finding, results: Results | None = None) -> Rows:
     rows = [("law", finding.law)]
     if violation.calls:
         rows += [(f"first {name}", text) for name, text in input_rows(violation.calls[0])]
-    rows += input_rows(violation.calls[-1] if violation.calls else finding.problem)
+    if finding.is_private:
+        lam = f" at lam = {finding.posing.lam:g}" if finding.posing else ""
+        units = ", with each column centred and scaled" * bool(
+            finding.posing and finding.posing.own_units
+        )
+        rows.append(("input", f"your data{units}{lam}"))
+    else:
+        rows += input_rows(violation.calls[-1] if violation.calls else finding.problem)
     if violation.miss:
         rows += miss_rows(violation.miss, finding.confirmed)
         if violation.warnings:
@@ -89,12 +95,12 @@ def finding_rows(finding: Finding, results: Results | None = None) -> Rows:
         rows.append(("note", finding.note))
     if results is not None:
         row = next((row for row in results.checks if row.name == finding.check), None)
-        if row and row.failing:
+        if row and finding.failures:
             warned = f", {row.warned:,} with a warning" * bool(row.warned)
-            share = f"{len(row.failing):,} of {row.cases:,} cases"
-            rows.append(("how often", f"the check fails {share}{warned}"))
-        if row and row.status == "known":
-            rows.append(("known", row.reason))
+            share = f"{finding.failures:,} of {row.cases:,} cases"
+            rows.append(("how often", f"{share}{warned}"))
+        if finding.known is not None:
+            rows.append(("known", finding.known))
         if finding.also_breaks:
             more = len(finding.also_breaks) - 4
             rows.append(
@@ -131,18 +137,17 @@ def shortfall_rows(shortfall: Shortfall, target: Target) -> Rows:
     return input_rows(shortfall.problem) + outcome + replay_command(shortfall.case_file, target)
 
 
-def digits_table(points: list[Point]) -> list[tuple[str, ...]]:
+def digits_table(results: Results) -> list[tuple[str, ...]]:
     """For the user's own data: a heading, then a row for each operation and penalty."""
     rows: list[tuple[str, ...]] = [
         ("operation", "lam", "digits right", "digits the data allow", "grade")
     ]
-    for point in points:
+    for row in results.tally.rows:
         right, allowed = (
-            f"{point.digits - lost:.1f}" if point.digits else "-"
-            for lost in (point.digits_lost, point.digits_owed)
+            "-" if digits is None else f"{digits:.1f}" for digits in (row.right, row.allowed)
         )
-        lam = "-" if point.lam is None else f"{point.lam:.3g}"
-        rows.append((point.operation, lam, right, allowed, point.grade.label))
+        grade = f"no verdict: {row.no_verdict}" if row.grade is None else row.grade.label
+        rows.append((row.operation, f"{row.lam:.3g}", right, allowed, grade))
     return rows
 
 
@@ -157,7 +162,7 @@ def coverage(results: Results) -> dict[str, dict[str, int]]:
         "capabilities": CAPABILITIES,
     }
     return {
-        group: {name: results.coverage.get(name, 0) for name in names}
+        group: {name: results.tally.coverage.get(name, 0) for name in names}
         for group, names in groups.items()
     }
 

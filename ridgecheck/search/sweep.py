@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import product
 from typing import Any, NamedTuple
 
+from ridgecheck.bounds.rounding import FLOAT32
 from ridgecheck.candidates.solver import Declaration
 from ridgecheck.operations import LAWS, Operation
 from ridgecheck.problems.designs import BASES, DEFECTS, SCALINGS
@@ -39,13 +40,19 @@ class Task(NamedTuple):
     operation: Operation
     group: str  # "sweep", "pair", "large", "data", or the name of the check that it serves
     number: int
+    recipe: Recipe | None = None  # if it was chosen by other means than the seed
+
+    @property
+    def is_repeatable(self) -> bool:
+        """It is one problem, and the same one in any run with the same seed."""
+        return self.recipe is None and self.group not in LAWS
 
     def __str__(self) -> str:
         return f"{self.group}/{self.number}"
 
 
 def recipe_for(task: Task, choose: Chooser, declaration: Declaration) -> Recipe:
-    operation, group, number = task
+    operation, group, number, _ = task
     effort, supports = operation.effort, declaration.supports[operation]
     if group == "large":
         return _large_recipe(task, choose, supports)
@@ -59,7 +66,8 @@ def recipe_for(task: Task, choose: Chooser, declaration: Declaration) -> Recipe:
         recipe = _identity_recipe(task, choose, declaration, 6)
         return recipe if number % 3 else _benign(recipe, choose)
     features = choose_features(choose, operation, supports)
-    decades = 9 if number < effort.problems or "float32" in features else EXTREME_DECADES
+    single = "float32" in features or declaration.precision == FLOAT32
+    decades = 9 if number < effort.problems or single else EXTREME_DECADES
     shape = _sweep_shape(number, choose, effort.side)
     recipe = choose_recipe(choose, operation, shape, features, decades)
     # Every shape, and half of the middle sizes, must get a problem that is sure to be informative.

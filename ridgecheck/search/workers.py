@@ -13,10 +13,11 @@ from itertools import groupby
 
 from threadpoolctl import threadpool_limits
 
+from ridgecheck.candidates.processes import when_parent_dies
 from ridgecheck.candidates.solver import Declaration, Solver
 from ridgecheck.errors import UsageError
-from ridgecheck.lifetime import kill_descendants, when_parent_dies
-from ridgecheck.search.batch import judge_batch
+from ridgecheck.operations import LAWS
+from ridgecheck.search.batch import Brief, judge_batch
 from ridgecheck.search.plan import Plan
 from ridgecheck.search.sweep import Task
 from ridgecheck.search.tally import Tally
@@ -29,7 +30,12 @@ def batches(tasks: Iterable[Task], seconds_per_call: float) -> list[list[Task]]:
     """Small enough that progress shows and Ctrl-C loses little. Large problems go singly."""
     size = int(min(max(BATCH_SECONDS / max(seconds_per_call, 1e-9), 1), LARGEST_BATCH))
     result = []
-    for alone, run in groupby(tasks, key=lambda task: task.group in ("large", "data")):
+    for alone, run in groupby(
+        tasks,
+        key=lambda task: (
+            task.group in ("large", "data") or bool(task.group in LAWS and LAWS[task.group].shapes)
+        ),
+    ):
         listed, step = list(run), 1 if alone else size
         result += [listed[start : start + step] for start in range(0, len(listed), step)]
     return result
@@ -42,7 +48,7 @@ class Job:
     open_solver: Callable[[], Solver]
     settle: Callable[[Declaration], Declaration]
     plan: Plan
-    selected: Sequence[str]
+    brief: Brief
     solver: Solver | None = None
 
 
@@ -78,12 +84,15 @@ def _enlist(job: Job) -> None:
 
 def _leave(*_: object) -> None:
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
-    kill_descendants(os.getpid())
-    os._exit(0)
+    try:
+        if _job.solver:
+            _job.solver.close()
+    finally:  # a child that was still starting notices for itself that its parent has gone
+        os._exit(0)
 
 
 def _work(batch: list[Task]) -> Tally:
     if _job.solver is None:
         _job.solver = _job.open_solver()
         _job.solver.declaration = _job.settle(_job.solver.declaration)
-    return judge_batch(_job.solver, _job.plan, batch, _job.selected)
+    return judge_batch(_job.solver, _job.plan, batch, _job.brief)

@@ -17,10 +17,9 @@ from sklearn.utils.validation import _check_sample_weight, check_is_fitted, vali
 
 from ridgecheck import check
 from ridgecheck.oracle import slow
-from tests.zoo import faulty_fits, faulty_operations
 from tests.zoo.correct_fits import FITS
+from tests.zoo.faulty import FAULTS
 
-FAULTS = faulty_fits.FAULTS | faulty_operations.FAULTS
 CORRECT = {name: candidate for name, (candidate, _) in FITS.items()}
 
 

@@ -47,7 +47,7 @@ def confirmed(name, finding, convention):
             values = read_result(
                 problem,
                 getattr(built_in(name), problem.operation.name)(*inputs.values(), **weights),
-            )
+            ).values
     except Exception:
         return finding.check.endswith(".returns")
     exact = np.ravel(by_mpmath(problem, convention))

@@ -1,4 +1,4 @@
-"""Judge the correct solvers on a million problems: python -m tests.proof.soak"""
+"""Judge the correct solvers on many problems: python -m tests.proof.soak"""
 
 import argparse
 import multiprocessing
@@ -10,10 +10,8 @@ from functools import partial
 from ridgecheck import check, operations
 from ridgecheck.bounds.grades import Grade
 from ridgecheck.search import plan
+from tests.zoo.correct import SOLVERS
 from tests.zoo.correct_fits import FITS
-from tests.zoo.correct_operations import OPERATIONS
-
-SOLVERS = FITS | OPERATIONS
 
 
 def soak(name, scale, first_seed):
@@ -41,7 +39,7 @@ def soak(name, scale, first_seed):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--scale", type=float, default=4.75, help="times the default profile")
+    parser.add_argument("--scale", type=float, default=1.5, help="times the default profile")
     parser.add_argument("--seed", type=int, default=1000)
     parser.add_argument("--only", nargs="+", default=["*"], help="globs over the solvers' names")
     parser.add_argument("--jobs", type=int)

@@ -3,7 +3,6 @@
 import numpy as np
 import scipy.linalg as sl
 import scipy.sparse as sp
-from scipy.sparse.linalg import lsmr, lsqr
 
 from ridgecheck import Candidate
 
@@ -130,6 +129,30 @@ def primal_pinv(Z, t, lam):
     return np.linalg.pinv(Z.T @ Z + lam * eye(Z.shape[1], Z)) @ (Z.T @ t)
 
 
+def primal_lstsq(Z, t, lam):
+    return np.linalg.lstsq(Z.T @ Z + lam * eye(Z.shape[1], Z), Z.T @ t, rcond=None)[0]
+
+
+def dual_pinvh(Z, t, lam):
+    return Z.T @ (sl.pinvh(Z @ Z.T + lam * eye(len(Z), Z)) @ t)
+
+
+def cholesky_or_svd(Z, t, lam):
+    """Falls back from one correct method to another."""
+    try:
+        return primal_cholesky(Z, t, lam)
+    except np.linalg.LinAlgError:
+        return svd(Z, t, lam)
+
+
+def refined(Z, t, lam):
+    """Refinement, which stops converging as the condition number nears 1/u."""
+    factors, coef = sl.lu_factor(Z.T @ Z + lam * eye(Z.shape[1], Z)), 0 * (Z.T @ t)
+    for _ in range(6):
+        coef = coef + sl.lu_solve(factors, Z.T @ (t - Z @ coef) - lam * coef, check_finite=False)
+    return coef
+
+
 def dual_inverse(Z, t, lam):
     return Z.T @ sl.inv(Z @ Z.T + lam * eye(len(Z), Z)) @ t
 
@@ -157,6 +180,14 @@ def ones_solve(X, y, lam, w):
 def ones_inverse(X, y, lam, w):
     A, system = ones_system(X, lam, w)
     theta = np.linalg.inv(system) @ A.T @ rows_times(w, y)
+    return theta[1:], theta[0]
+
+
+def ones_qr(X, y, lam, w):
+    """Pivoted QR of the normal equations, with the ones last."""
+    A, system = ones_system(X, lam, w)
+    Q, R, pivots = sl.qr(system[::-1, ::-1], pivoting=True)
+    theta = sl.solve_triangular(R, Q.T @ (A.T @ rows_times(w, y))[::-1])[np.argsort(pivots)][::-1]
     return theta[1:], theta[0]
 
 
@@ -273,44 +304,8 @@ def response_scaled(X, y, lam, w):
     return coef * spread, intercept * spread
 
 
-def by_lsqr(Z, t, lam, tolerance=1e-6):
-    return lsqr(Z, t, damp=lam**0.5, atol=tolerance, btol=tolerance, iter_lim=10_000)[0]
-
-
-def by_lsmr(Z, t, lam):
-    return lsmr(Z, t, damp=lam**0.5, atol=1e-4, btol=1e-4, maxiter=1000)[0]
-
-
-def by_conjugate_gradients(Z, t, lam, tolerance=1e-4, steps=500):
-    coef, residual = np.zeros(Z.shape[1]), Z.T @ t
-    direction, goal = residual, tolerance * np.linalg.norm(residual)
-    for _ in range(steps):
-        if np.linalg.norm(residual) <= goal:
-            break
-        image = Z.T @ (Z @ direction) + lam * direction
-        step = residual @ residual / (direction @ image)
-        coef, fresh = coef + step * direction, residual - step * image
-        direction, residual = fresh + fresh @ fresh / (residual @ residual) * direction, fresh
-    return coef
-
-
-def by_coordinate_descent(Z, t, lam):
-    """Gauss-Seidel sweeps, each one triangular solve, until the largest step is small."""
-    gram, moment = Z.T @ Z + lam * np.eye(Z.shape[1]), Z.T @ t
-    coef, lower, upper = np.zeros(len(gram)), np.tril(gram), np.triu(gram, 1)
-    for _ in range(1000):
-        before, coef = coef, sl.blas.dtrsv(lower, moment - upper @ coef, lower=1)
-        if np.abs(coef - before).max() <= 1e-4 * np.abs(coef).max():
-            break
-    return coef
-
-
 def _all(fit, **fields):
     return Candidate(fit=fit, **{"supports": EVERYTHING, **fields})
-
-
-def _iterative(core, tolerance):
-    return Candidate(fit=centred(core), supports={"sparse", "integer"}, accuracy=tolerance)
 
 
 _MINIMUM_NORM = {"zero_lam", "multi_target", "integer", "sparse"}
@@ -329,6 +324,11 @@ FITS = {
     "primal_lu": (Candidate(fit=primal_lu), "textbook"),
     "primal_inverse": (_all(centred(primal_inverse)), "textbook"),
     "primal_pinv": (_all(centred(primal_pinv)), "textbook"),
+    "primal_lstsq": (_all(centred(primal_lstsq)), "textbook"),
+    "dual_pinvh": (_all(centred(dual_pinvh)), "textbook"),
+    "cholesky_or_svd": (_all(centred(cholesky_or_svd)), "textbook"),
+    "refined": (_all(centred(refined)), "direct"),
+    "ones_qr": (_all(generalised(ones_qr)), "textbook"),
     "dual_inverse": (_all(through_origin(dual_inverse), intercept="none"), "textbook"),
     "woodbury": (_all(centred(woodbury)), "textbook"),
     "ones_solve": (_all(generalised(ones_solve)), "textbook"),
@@ -372,8 +372,4 @@ FITS = {
         ),
         "direct",
     ),
-    "lsqr": (_iterative(by_lsqr, 1e-6), "approximate"),
-    "lsmr": (_iterative(by_lsmr, 1e-4), "approximate"),
-    "conjugate_gradients": (_iterative(by_conjugate_gradients, 1e-4), "approximate"),
-    "coordinate_descent": (_iterative(by_coordinate_descent, 1e-4), "approximate"),
 }

@@ -6,7 +6,8 @@ import scipy.sparse as sp
 
 from ridgecheck import Candidate
 from tests.zoo import correct_fits as fits
-from tests.zoo.correct_fits import by_conjugate_gradients, centred, smaller_gram, svd
+from tests.zoo.correct_fits import centred, smaller_gram, svd
+from tests.zoo.correct_iterations import by_conjugate_gradients
 
 ridge = centred(smaller_gram)
 FAULTS = {}
@@ -157,7 +158,7 @@ def nan_on_constant_response(Z, t, lam):
     return svd(Z, t / np.abs(t).max(), lam) * np.abs(t).max()
 
 
-@fault()
+@fault(precision="float64")
 def float32_result(X, y, lam):
     return svd(X, y, lam).astype(np.float32)
 

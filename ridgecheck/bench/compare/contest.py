@@ -18,6 +18,7 @@ from ridgecheck.bench.shapes import CROSSOVER_ROWS, SCALING_SIZE
 from ridgecheck.bench.timing import interleave
 from ridgecheck.bench.workloads import primal_over_dual
 from ridgecheck.bounds.comparison import Expected
+from ridgecheck.bounds.rounding import Arithmetic
 from ridgecheck.candidates.loading import Target
 from ridgecheck.conventions import Convention
 from ridgecheck.judge import expect
@@ -78,12 +79,12 @@ def _reference_target(route: str, intercept: bool) -> Target:
 
 
 def _run_heat(entrants: list[Entrant], heat: Heat, quick: bool) -> dict[str, Result]:
-    known: dict[tuple[Convention, float], Expected] = {}
+    known: dict[tuple[Convention, Arithmetic], Expected] = {}
 
-    def expect_once(problem: Problem, convention: Convention, tolerance: float) -> Expected:
-        if (convention, tolerance) not in known:
-            known[convention, tolerance] = expect(problem, convention, tolerance)
-        return known[convention, tolerance]
+    def expect_once(problem: Problem, convention: Convention, arithmetic: Arithmetic) -> Expected:
+        if (convention, arithmetic) not in known:
+            known[convention, arithmetic] = expect(problem, convention, arithmetic)
+        return known[convention, arithmetic]
 
     results, showings, timers = {}, {}, {}
     for entrant in entrants:

@@ -13,6 +13,7 @@ from ridgecheck.arrays import Array
 from ridgecheck.literals import literal
 
 if TYPE_CHECKING:
+    from ridgecheck.conventions import Convention
     from ridgecheck.problems.problem import Problem
 
 DENSE_LAYOUTS = ("C", "F", "strided")
@@ -56,6 +57,10 @@ class Argument:
     def example(self, X: Array, lam: float) -> Any:
         """An ordinary value, for first calls."""
         raise NotImplementedError
+
+    def easiest(self, problem: Problem, convention: Convention) -> float | None:
+        """The factor on this argument that makes the problem well conditioned, if any does."""
+        return None
 
     def on_rows(self, problem: Problem, kept: Array) -> Any:
         return getattr(problem, self.name)

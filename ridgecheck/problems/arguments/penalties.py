@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from math import sqrt
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,15 +14,30 @@ from ridgecheck.problems.arguments.kind import Argument, Magnitudes, OverColumns
 from ridgecheck.problems.designs import one_of, uneven
 
 if TYPE_CHECKING:
+    from ridgecheck.conventions import Convention
     from ridgecheck.problems.problem import Problem
 
 
-class Penalty(Magnitudes):
+def _gram_size(problem: Problem) -> float:
+    weighted = problem.operation.design.as_penalized(problem, centred=False, standardized=False)[0]
+    return float(np.float64(norm(weighted)) ** problem.operation.design.gram_power)
+
+
+class InOwnConvention(Magnitudes):
+    is_penalty = True
+    penalty_power = 1.0
+
+    def easiest(self, problem: Problem, convention: Convention) -> float | None:
+        least = float(np.min(getattr(problem, self.name)))
+        size = problem.weights.sum() if convention.standardize else _gram_size(problem)
+        easy = getattr(convention.restate(problem.but(**{self.name: size})), self.name)
+        return float(easy / least) if least else None
+
+
+class Penalty(InOwnConvention):
     """A float, or one for each target or feature."""
 
     name = "lam"
-    is_penalty = True
-    penalty_power = 1.0
 
     def draw(self, rng: Generator, setting: Setting) -> Any:
         if "zero_lam" in setting.features:
@@ -39,10 +55,8 @@ class Penalty(Magnitudes):
         return problem.lam[kept] if "per_feature_lam" in problem.features else problem.lam
 
 
-class PenaltyGrid(Stack, Magnitudes):
+class PenaltyGrid(Stack, InOwnConvention):
     name = "lams"
-    is_penalty = True
-    penalty_power = 1.0
 
     def draw(self, rng: Generator, setting: Setting) -> Any:
         """Rising, falling, unsorted or with a repeat; sometimes as long as the design is wide."""
@@ -81,6 +95,9 @@ class PenaltyMatrix(Stack, OverColumns):
     def example(self, X: Array, lam: float) -> Any:
         return np.diag(np.linspace(1, 2, X.shape[1]) * lam**0.5)
 
+    def easiest(self, problem: Problem, convention: Convention) -> float | None:
+        return sqrt(_gram_size(problem)) / (norm(problem.Gamma) or np.inf)
+
 
 class NormBudget(Argument):
     name = "gamma"
@@ -102,6 +119,12 @@ class NormBudget(Argument):
 
     def example(self, X: Array, lam: float) -> Any:
         return 0.25
+
+    def easiest(self, problem: Problem, convention: Convention) -> float | None:
+        """To the budget of a fit that is shrunk by half or more."""
+        X, y = problem.operation.design.as_penalized(problem, convention.intercept == "free", False)
+        radius = norm(X.T @ y) / (2 * _gram_size(problem) or np.inf)
+        return radius * radius / problem.gamma if problem.gamma else None
 
     def small_integers(self, rng: Generator, value: Any) -> Any:
         return float(value != 0)

@@ -1,10 +1,9 @@
-"""The accuracy of a result, in decimal digits."""
+"""What is kept of each result, for the report."""
 
-from math import log10
 from typing import NamedTuple
 
+from ridgecheck.bounds.digits import digits_of
 from ridgecheck.bounds.grades import Grade
-from ridgecheck.bounds.rounding import Rounding
 from ridgecheck.judge import Judgement
 
 
@@ -28,23 +27,35 @@ def measure(made: Judgement) -> Point:
     problem = made.problem
     lam = problem.lam if isinstance(problem.lam, float) else None
     point = Point(problem.operation.name, made.grade, made.expected.condition, lam)
-    if not made.comparisons or made.comparisons[0].quantity.chosen_by:  # a choice has no digits
+    if not made.comparisons:
         return point
     comparison, part = made.comparisons[0], int(made.comparisons[0].errors.argmax())
     if made.grade > Grade.STABLE:
         comparison, part, *_ = made.miss(Grade(made.grade - 1))
-    rounding = Rounding.of(problem)
-    size, unit = float(comparison.sizes[part]), rounding.precision.unit
-    if not size > 0:
+    if not (digits := digits_of(comparison, part, made.expected.rounding)):
         return point
-    digits = -log10(unit)
-
-    def lost(error: float) -> float:
-        share = error / size
-        return max(digits + log10(share), 0.0) if 0 < share < 1 else digits * (share != 0)
-
-    # The stable bound with its safety factor taken out.
-    owed = float(comparison.bounds[Grade.STABLE, part]) * unit / rounding.orthogonal
+    held = digits.held
     return point._replace(
-        digits=digits, digits_lost=lost(float(comparison.errors[part])), digits_owed=lost(owed)
+        digits=held, digits_lost=held - digits.right, digits_owed=held - digits.allowed
     )
+
+
+class TableRow(NamedTuple):
+    """One operation at one penalty, on the user's own data."""
+
+    operation: str
+    lam: float
+    right: float | None = None  # digits
+    allowed: float | None = None
+    grade: Grade | None = None
+    no_verdict: str = ""  # why there is no grade
+
+    @classmethod
+    def of(cls, made: Judgement, lam: float) -> "TableRow":
+        digits = made.digits
+        row = cls(made.problem.operation.name, lam, *(digits[1:] if digits else (None, None)))
+        if made.excuse:
+            return row._replace(no_verdict=made.excuse)
+        if made.is_right and not made.tells(made.grade):
+            return row._replace(no_verdict="the bound is too loose to tell")
+        return row._replace(grade=made.grade)
