@@ -19,13 +19,16 @@ PATIENCE_SECONDS = 2.0 if is_quick() else 10.0
 
 def candidate_fit(name: str, dataset: Dataset) -> Call:
     """Return the call to time. A wrong answer fails the cell, so that it gets no time."""
-    from ridgecheck.candidates.loading import Target, load
+    from ridgecheck.candidates.loading import Target
+    from ridgecheck.candidates.local import LocalSolver
+    from ridgecheck.candidates.meeting import meet
 
     showing = _try(name, dataset)
     if showing.status != "ok":
         raise RuntimeError(f"{name}: {showing.status}: {showing.reason}")
     with chdir(CHECKOUT):
-        fit = load(Target(CANDIDATES[name])).operations["fit"]
+        meet(solver := LocalSolver(Target(CANDIDATES[name])))
+    fit = solver.candidate.operations["fit"]
     X, y, lam = showing.problem.inputs().values()
     if showing.changes_inputs:
         return lambda: fit(X.copy(), y.copy(), lam)

@@ -1,6 +1,7 @@
 """`check`, for programs and test suites."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal
@@ -33,10 +34,12 @@ def check(
     only: str | Sequence[str] = (),
     jobs: int | None = None,
     timeout: float | None = None,
-    operation: str = "fit",
+    operation: str | None = None,
+    with_: Mapping[str, Any] | None = None,
+    device: str | None = None,
     accuracy: Accuracy | None = None,
-    intercept: Intercept | None = None,
-    penalty: Penalty | None = None,
+    intercept: Intercept | Literal["first", "last"] | None = None,
+    penalty: Penalty | str | None = None,
     standardize: Standardize | None = None,
     precision: Literal["float64", "float32"] | None = None,
     supports: Collection[str] | None = None,
@@ -73,6 +76,8 @@ def check(
     candidate = Target.of(
         candidate,
         operation=operation,
+        with_=with_,
+        device=device,
         accuracy=accuracy,
         intercept=intercept,
         penalty=penalty,
@@ -81,6 +86,8 @@ def check(
         supports=supports,
     )
     held = Baseline.read(Path(baseline), update_baseline) if baseline else None
+    if held and not update_baseline:
+        candidate = replace(candidate, pinned=held.reading)
     lams = tuple(np.ravel(np.asarray(() if lam is None else lam, dtype=float)).tolist())
     _require(all(0 < each < np.inf for each in lams), f"Each --lam must be above 0; got {lam}.")
     _require(
@@ -109,7 +116,8 @@ def check(
     )
     report = Report(**vars(run(candidate, Plan(profile, int(seed), table, search), options)))
     if explain:
-        save_cases(report, None if cases is None else Path(cases))
+        for results in [report, report.other] if report.other else [report]:
+            save_cases(results, None if cases is None else Path(cases))
     if held:
         (held.update if update_baseline else held.compare)(report)
     return report

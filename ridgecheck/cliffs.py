@@ -114,22 +114,30 @@ def _beyond_cutoffs(made: Judgement) -> bool:
     )
     # The relative error that they may cause, and how near the Gram matrix is to having no digits.
     reach = singular = 0.0 if expected.solved else level * expected.condition
+    beside_ones = 0.0  # an intercept's error goes with the size of the slopes, not with its own
     for truth in expected.solved:
         gram = truth.gram_size * truth.design.scale_spread**2
         reach = max(reach, level * gram * truth.primal_inverse)
         if truth.design.free_intercept:  # beside a column of ones, whole columns can be negligible
             with_ones = column_of_ones(truth) + normal_equations_with_ones(truth)
             reach = max(reach, with_ones / truth.coef_norm if truth.coef_norm else np.inf)
+            beside_ones = max(beside_ones, with_ones)
         singular = max(singular, reach, level * gram / truth.lam if truth.lam else 0.0)
     miss = made.miss(Grade.STABLE)
-    return singular * _unweighted_excess(made.problem) < 1 and not miss.error <= reach * miss.size
+    is_intercept = miss.comparison.quantity.name == "intercept"
+    explained = max(reach * miss.size, beside_ones * is_intercept)
+    return singular * _one_sided(made.problem, singular / level) < 1 and not miss.error <= explained
 
 
-def _unweighted_excess(problem: Problem) -> float:
-    """How much larger the Gram matrix looks to a solver that weighs it on one side only."""
+def _one_sided(problem: Problem, condition: float) -> float:
+    """The factor on the condition number, for a solver that weighs the Gram matrix on one side.
+
+    That matrix holds the light rows at full size, and is not symmetric.
+    """
     X, weights = problem.X.astype(float), problem.weights
     rows = norms(X, 1) ** 2 if problem.operation.design.has_columns else np.diag(X)
-    return float(weights.max() * rows.sum() / (weights @ rows)) if rows.any() else 1.0
+    larger = weights.max() * rows.sum() / (weights @ rows) if rows.any() else 1.0
+    return float(larger * sqrt(max(min(weights.max() / weights.min(), condition), 1)))
 
 
 def _search(

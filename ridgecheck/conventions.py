@@ -14,6 +14,7 @@ Intercept: TypeAlias = Literal["none", "free", "penalized"]
 Standardize: TypeAlias = Literal["population", "sample", "rms"]
 Penalty: TypeAlias = Literal["sum", "mean", "squared"] | Callable[[Any, Array, Array, Array], Any]
 
+NAMED_PENALTIES = {"sum": "lam", "mean": "lam * w.sum()", "squared": "lam^2"}
 UNDEFINED_PENALTY = "the declared penalty is undefined for the data"
 
 
@@ -68,18 +69,17 @@ class Convention:
         return problem.but(**{name: own if np.ndim(own) else float(own)})
 
     def declaration(self) -> dict[str, str]:
-        """The Candidate fields that declare this convention, as source text."""
-        fields = {"intercept": f'"{self.intercept}"'}
-        if self.penalty != "sum":
-            named = isinstance(self.penalty, str)
-            fields["penalty"] = f'"{self.penalty}"' if named else str(self.penalty)
-        if self.standardize:
-            fields["standardize"] = f'"{self.standardize}"'
-        return fields
+        """The fields that declare this convention, with the values that the options take."""
+        return {
+            "intercept": self.intercept,
+            "penalty": str(self.penalty),
+            "standardize": self.standardize or "none",
+        }
 
     def __str__(self) -> str:
         intercept = {"none": "no", "free": "a free", "penalized": "a penalised"}[self.intercept]
-        named = {"sum": "lam", "mean": "lam * w.sum()", "squared": "lam^2"}
-        penalty = named.get(str(self.penalty), getattr(self.penalty, "formula", "penalty(lam)"))
+        penalty = NAMED_PENALTIES.get(
+            str(self.penalty), getattr(self.penalty, "formula", "penalty(lam)")
+        )
         columns = f", columns standardised ({self.standardize})" if self.standardize else ""
         return f"RSS + {penalty} * |b|^2, with {intercept} intercept{columns}"

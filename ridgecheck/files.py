@@ -20,7 +20,8 @@ NEWEST_VERSION = 2
 _REPORT_OPENINGS = re.compile(
     r"""\{\s*"schema": \d+,\s*"(candidate|machine)":"""
     r"""|<\?xml[^>]*>\s*<testsuites>\s*<testsuite name="ridgecheck """
-    r"""|<!doctype html>.*<title>((PASSED|FAILED|INCOMPLETE): |ridgecheck bench<)""",
+    r"""|<!doctype html>.*<title>"""
+    r"""((PASSED|FAILED|INCOMPLETE|OTHER OBJECTIVE|UNDECLARED TOLERANCE): |ridgecheck bench<)""",
     re.DOTALL,
 )
 

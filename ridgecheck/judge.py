@@ -18,6 +18,7 @@ from ridgecheck.cliffs import find_cliff
 from ridgecheck.conventions import Convention
 from ridgecheck.errors import NoVerdict
 from ridgecheck.problems.problem import Problem
+from ridgecheck.refusals import DECLINES, declined
 
 # A solver that says it did not converge is believed, unless the problem is this easy.
 TRIVIAL_CONDITION = 10.0
@@ -161,7 +162,9 @@ class _Fatal(Exception):
 
 def conclude(solver: Solver, problem: Problem, expected: Expected, reply: Reply) -> Judgement:
     """The half that comes after it. It may make further calls."""
-    first = _graded(solver.declaration, problem, expected, reply)
+    first = graded(solver.declaration, problem, expected, reply)
+    if first.grade > Grade.STABLE and (kind := declined(solver, problem, reply)):
+        raise NoVerdict(DECLINES + kind)
     try:
         if not first.is_right:
             _require_clear_rank(solver, first)
@@ -173,7 +176,7 @@ def conclude(solver: Solver, problem: Problem, expected: Expected, reply: Reply)
 
 
 def _look(solver: Solver, problem: Problem) -> Judgement:
-    made = _graded(solver.declaration, problem, prepare(solver, problem), solver.call(problem))
+    made = graded(solver.declaration, problem, prepare(solver, problem), solver.call(problem))
     if made.reply.failure and made.reply.failure.kind in FATAL:
         raise _Fatal(made)
     return made
@@ -214,7 +217,7 @@ def _charged(
     return replace(made, grade=Grade.WRONG, comparisons=comparisons, excuse="", charge=charge)
 
 
-def _graded(
+def graded(
     declaration: Declaration, problem: Problem, expected: Expected, reply: Reply
 ) -> Judgement:
     comparisons: tuple[Comparison, ...] = ()

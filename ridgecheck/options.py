@@ -3,7 +3,9 @@
 Each is the keyword of `check` that has the same name.
 """
 
-from collections.abc import Iterable
+import shlex
+from ast import literal_eval
+from collections.abc import Iterable, Mapping
 from typing import Any, TypeAlias
 
 Options: TypeAlias = dict[str, dict[str, Any]]  # by name, the keywords for argparse
@@ -15,6 +17,18 @@ def _accuracy(text: str) -> str | float:
 
 def _names(text: str) -> list[str]:
     return [name.strip() for name in text.split(",")]
+
+
+def _assignment(text: str) -> tuple[str, Any]:
+    """A value that is no Python literal is a string."""
+    name, value = text.split("=", 1)
+    try:
+        return name.strip(), literal_eval(value)
+    except (ValueError, SyntaxError):
+        return name.strip(), value
+
+
+_assignment.__name__ = "NAME=VALUE"  # for argparse's message
 
 
 def _option(metavar: str | None, help: str, **keywords: Any) -> dict[str, Any]:
@@ -31,16 +45,27 @@ CALLING: Options = {
         "SECONDS", "the limit on each call (default: 60, and more for large problems)", type=float
     ),
 }
+ARGUMENTS: Options = {
+    "with_": _option(
+        "NAME=VALUE",
+        "a value for another parameter of the function or constructor; may be repeated",
+        type=_assignment,
+        action="append",
+    ),
+    "device": _option("NAME", "where tensors are put, such as cuda"),
+}
 OPERATION: Options = {
     "operation": _option(
-        "NAME", "what a bare function computes, such as loo or path (default: fit)"
+        "NAME", "what a function computes, such as loo or path (default: worked out)"
     ),
 }
 DECLARATION: Options = {
     "intercept": _option(
-        None, "how it treats the intercept", choices=["none", "free", "penalized"]
+        None,
+        "how it treats the intercept; first or last if its caller adds a column of ones there",
+        choices=["none", "free", "penalized", "first", "last"],
     ),
-    "penalty": _option(None, "what its lam means", choices=["sum", "mean", "squared"]),
+    "penalty": _option("FORMULA", "what its lam means: sum, mean, squared, or the like of 2*n*lam"),
     "standardize": _option(
         None, "how it scales the columns", choices=["none", "population", "sample", "rms"]
     ),
@@ -80,11 +105,17 @@ FILES: Options = {
     "baseline": _option("FILE", "fail only on what this file does not hold"),
     "update_baseline": _switch("record this run in the baseline"),
 }
-OF_CHECK = CALLING | OPERATION | DECLARATION | SEARCH | OWN_DATA | FILES
+OF_TARGET = ARGUMENTS | OPERATION | DECLARATION
+OF_CHECK = CALLING | OF_TARGET | SEARCH | OWN_DATA | FILES
 
 
 def flag(name: str, prefix: str = "") -> str:
     return f"--{prefix}{name.rstrip('_').replace('_', '-')}"
+
+
+def flags(values: Mapping[str, Any]) -> str:
+    """As they are written on a command line."""
+    return " ".join(f"{flag(name)} {shlex.quote(str(value))}" for name, value in values.items())
 
 
 def given(namespace: object, names: Iterable[str], prefix: str = "") -> dict[str, Any]:

@@ -42,9 +42,7 @@ def _checks(config: pytest.Config) -> Iterator[Any]:
     from ridgecheck.testing import bound_checks
 
     given = options.given(config.option, options.OF_CHECK, "ridge_")
-    declared = {
-        name: given.pop(name) for name in given.keys() & (options.OPERATION | options.DECLARATION)
-    }
+    declared = {name: given.pop(name) for name in given.keys() & options.OF_TARGET}
     targets = [Target.of(subject, **declared) for subject in config.option.ridge_candidates]
     if command := given.pop("exec", None):
         targets.append(Target.of(command, is_command=True, **declared))

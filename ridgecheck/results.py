@@ -11,6 +11,7 @@ from ridgecheck.candidates.solver import Declaration
 from ridgecheck.judge import Miss
 from ridgecheck.laws.law import Violation
 from ridgecheck.problems.problem import Problem
+from ridgecheck.refusals import DECLINES
 from ridgecheck.search.known import Known
 from ridgecheck.search.own_table import Posing
 from ridgecheck.search.plan import Plan
@@ -89,6 +90,9 @@ class Results:
     seconds: float = 0.0
     stopped: str = ""  # why the run ended early
     diagnosis: str = ""
+    other: "Results | None" = None  # the run under the objective that it does solve
+    flags: Mapping[str, object] = field(default_factory=dict)  # the options that declare that one
+    tried: Mapping[str, str] = field(default_factory=dict)  # what each undeclared capability did
     notes: tuple[str, ...] = ()
     grade_fell: bool = False
 
@@ -109,6 +113,15 @@ class Results:
     def skipped(self) -> Mapping[str, int]:
         """Problems without a verdict, by reason."""
         return self.tally.skipped
+
+    @property
+    def declines(self) -> dict[str, int]:
+        """The kinds of input that it refuses, each with a count."""
+        return {
+            reason.removeprefix(DECLINES): count
+            for reason, count in self.skipped.items()
+            if reason.startswith(DECLINES)
+        }
 
     @property
     def precision(self) -> str:

@@ -16,7 +16,10 @@ from ridgecheck.candidates.loading import Target
 from ridgecheck.candidates.local import LocalSolver
 from ridgecheck.candidates.meeting import FirstCalls, meet
 from ridgecheck.candidates.solver import Declaration, Solver
+from ridgecheck.conventions import Convention
 from ridgecheck.errors import UsageError
+from ridgecheck.explain.capabilities import try_undeclared
+from ridgecheck.explain.diagnosis import advice, diagnose, guesses, other_convention
 from ridgecheck.explain.findings import findings
 from ridgecheck.explain.known_findings import learn_faults, review_known
 from ridgecheck.explain.privacy import withheld
@@ -32,6 +35,8 @@ from ridgecheck.search.tally import Tally, Witness
 from ridgecheck.search.workers import Job, batches, in_parallel
 
 INTERRUPTED = "it was interrupted"
+FIRST_FAILURE = "it was told to stop at the first failure"
+OTHER_OBJECTIVE = "it solves another objective"
 # A worker's start costs about as much as this many tasks.
 TASKS_PER_WORKER = 300
 MOST_DEFAULT_JOBS = 8
@@ -69,6 +74,22 @@ def open_solver(target: Target, timeout: float | None = None) -> Solver:
 
 
 def run(target: Target, plan: Plan, options: Options) -> Results:
+    """If the candidate solves another objective than it declares, it is judged under both."""
+    results = _run(target, plan, options, may_cut_short=options.known is None)
+    looks_further = results.flags and not options.learns and results.stopped != INTERRUPTED
+    for flags in guesses(results.flags) if looks_further else ():
+        other = replace(target.declaring(flags), pinned="")
+        outcome = _run(other, plan, replace(options, known=None), may_cut_short=False)
+        if results.other is None or outcome.passed:
+            results.other, results.flags = outcome, flags
+        if outcome.verdict != "failed" or outcome.stopped == INTERRUPTED:
+            break
+    for each in [results, results.other] if results.other else [results]:
+        each.diagnosis += advice(each.flags)
+    return results
+
+
+def _run(target: Target, plan: Plan, options: Options, may_cut_short: bool) -> Results:
     start, tally = perf_counter(), Tally()
     # A candidate in this process may change the folder, which must not move what is written later.
     with (
@@ -87,13 +108,18 @@ def run(target: Target, plan: Plan, options: Options) -> Results:
         known = options.known(declaration) if options.known else ()
         knowledge = Knowledge(known, plan.label(declaration), table)
         brief = Brief([law.name for law in laws], knowledge, options.learns)
-        stopped = _search(solver, first, target, plan, brief, options, tally)
+        other = other_convention(solver) if options.explain and not first.fatal else None
+        # The full verdict is given under that convention, so one witness is enough under this.
+        is_short = bool(other) and may_cut_short
+        searching = replace(options, fail_fast=True, jobs=1) if is_short else options
+        stopped = _search(solver, first, plan, brief, searching, tally)
+        stopped = OTHER_OBJECTIVE if is_short and stopped == FIRST_FAILURE else stopped
         results = summarise(target, declaration, plan, laws, options.only, tally, stopped)
         results.findings = findings(tally, partial(as_found, data=plan.data))
         investigator = Investigator(solver, knowledge, plan.data)
         try:
             if options.explain and stopped != INTERRUPTED:
-                _explain(investigator, results)
+                _explain(investigator, results, other)
             if options.learns and not results.stopped:
                 learn_faults(solver, brief, results)
             review_known(investigator, laws, results, replays=stopped != INTERRUPTED)
@@ -110,7 +136,6 @@ def run(target: Target, plan: Plan, options: Options) -> Results:
 def _search(
     solver: Solver,
     first: FirstCalls,
-    target: Target,
     plan: Plan,
     brief: Brief,
     options: Options,
@@ -134,7 +159,7 @@ def _search(
         judge_batch(solver, plan, batch, brief) for batch in work
     )
     if jobs > 1:
-        job = Job(partial(open_solver, target, options.timeout), first.settle, plan, brief)
+        job = Job(partial(open_solver, solver.target, options.timeout), first.settle, plan, brief)
         tallies = in_parallel(job, work, jobs)
     try:
         with closing(tallies):
@@ -144,15 +169,16 @@ def _search(
                 if tally.fatal:
                     return "the candidate hung or crashed"
                 if options.fail_fast and tally.failures:
-                    return "it was told to stop at the first failure"
+                    return FIRST_FAILURE
     except KeyboardInterrupt:
         return INTERRUPTED
     return ""
 
 
 def _default_jobs(solver: Solver, plan: Plan, tasks: int, first: FirstCalls) -> int:
-    """Forking the caller's own process is unsafe with some libraries, so it is never a default."""
-    if not isinstance(solver, IsolatedSolver) or plan.data is not None:
+    """Forking the caller's own process is unsafe with some libraries, so it is never a default.
+    Several processes would fight for a GPU."""
+    if not isinstance(solver, IsolatedSolver) or plan.data is not None or first.on_accelerator:
         return 1
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     useful = tasks * max(first.seconds_per_call / 1e-3, 1) // TASKS_PER_WORKER
@@ -160,7 +186,7 @@ def _default_jobs(solver: Solver, plan: Plan, tasks: int, first: FirstCalls) -> 
     return max(int(min(cores or 1, most or 1, useful)), 1)
 
 
-def _explain(investigator: Investigator, results: Results) -> None:
+def _explain(investigator: Investigator, results: Results, other: Convention | None) -> None:
     solver, tally, data = investigator.solver, results.tally, results.plan.data
     results.findings = findings(tally, investigator)
     if tally.fatal:
@@ -171,7 +197,12 @@ def _explain(investigator: Investigator, results: Results) -> None:
     results.shortfalls = (
         [] if data and data.is_private else [shortfall(solver, loss) for loss in passed]
     )
-    if results.findings:
-        from ridgecheck.explain.diagnosis import diagnose  # its optimiser is slow to import
-
-        results.diagnosis = diagnose(solver, results.findings, results.plan, tally.largest)
+    results.diagnosis, results.flags = diagnose(
+        solver, results.findings, results.plan, tally.largest, other
+    )
+    # A program behind the line protocol cannot be sent most of them.
+    is_python = not any(
+        "ridgecheck.candidates" in each for each in solver.declaration.sources.values()
+    )
+    if results.passed and is_python and not (data or results.only):
+        results.tried = try_undeclared(solver)

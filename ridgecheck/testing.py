@@ -12,6 +12,7 @@ import pytest
 from ridgecheck import options as tables
 from ridgecheck.api import check as run_checks
 from ridgecheck.candidates.loading import Target
+from ridgecheck.candidates.meeting import meet
 from ridgecheck.operations import laws_of
 from ridgecheck.report import Report, text
 from ridgecheck.session import open_solver
@@ -72,10 +73,9 @@ def bound_checks(
 ) -> Iterator[BoundCheck]:
     """One for each check, seed and search. Nothing is judged until it is called."""
     only = options.pop("only", ())
-    declared = {
-        name: options[name] for name in options.keys() & (tables.OPERATION | tables.DECLARATION)
-    }
+    declared = {name: options[name] for name in options.keys() & tables.OF_TARGET}
     with closing(open_solver(Target.of(candidate, **declared))) as solver:
+        meet(solver)  # which may show what a function computes
         name, operations = solver.declaration.name, solver.declaration.supports
     laws = laws_of(operations, [only] if isinstance(only, str) else only)
     seeds = seeds or [options.get("seed", 0)]

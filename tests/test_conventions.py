@@ -7,7 +7,7 @@ import pytest
 
 from ridgecheck import Candidate, UsageError, check
 from ridgecheck.candidates.builtin import BUILT_IN
-from ridgecheck.candidates.loading import Target, load
+from ridgecheck.candidates.loading import Target
 from ridgecheck.candidates.local import LocalSolver
 from ridgecheck.candidates.meeting import meet
 from ridgecheck.explain.diagnosis import probe
@@ -43,7 +43,7 @@ def assert_same_objective(found, candidate):
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_probe_names_the_convention_of_each_built_in(name):
     require(name)
-    candidate = load(Target(name))
+    candidate = LocalSolver(Target(name)).candidate
     assert_same_objective(probed(candidate)[0].convention, candidate)
 
 

@@ -20,6 +20,8 @@ from tests.zoo.faulty_fits import FAULTS
 FORMULAS = {
     "fit": "fit",
     "predict": "predict",
+    "fitted": "predict",
+    "loo_mse": "loo",
     "dual": "dual_coefficients",
     "kernel": "kernel_ridge",
     "tikhonov": "tikhonov",

@@ -147,7 +147,7 @@ def test_a_crash_on_the_very_first_call_is_a_finding(folder):
 
 
 @pytest.mark.parametrize(
-    "result", ["None", "'text'", "{}", "coef * 1j", "[coef, coef, 1]", "sys.exit(0)", "object()"]
+    "result", ["None", "'text'", "{}", "coef * 1j", "[coef[1:], 1, 2]", "sys.exit(0)", "object()"]
 )
 def test_nonsense_is_one_finding(result):
     report = check(

@@ -7,7 +7,7 @@ import sys
 import numpy as np
 import pytest
 
-from ridgecheck.candidates.program import Program, r_command
+from ridgecheck.candidates.r_code import from_r
 from tests.conftest import ROOT
 from tests.libraries import require_r
 
@@ -53,8 +53,8 @@ def test_floats_reach_r_and_come_back_exactly(folder):
     script = folder.write("echo.R", "fit <- function(X, y, lam) y")
     rng = np.random.default_rng(0)
     values = rng.standard_normal(3000) * 10.0 ** rng.integers(-300, 300, 3000)
-    echoed = Program(r_command(script, "fit")).call("fit", np.ones((1, 1)), values, 1.0)
-    assert echoed == values.tolist()
+    echoed = from_r(script, "fit")(np.ones((1, 1)), values, 1.0)
+    assert echoed.tolist() == values.tolist()
 
 
 def test_the_documented_r_function_passes_and_fails_once_broken(folder):
@@ -106,3 +106,40 @@ def test_an_r_file_that_cannot_be_loaded_says_why(folder):
     done = folder.run("check", "ridge.R:fit")
     assert done.returncode == 2
     assert "'fit' not found" in done.stderr
+
+
+def test_r_code_is_read_as_written_with_the_users_own_libraries(folder):
+    require_r("Matrix")
+    (folder.path / "library").mkdir()
+    folder.write(".Renviron", f"R_LIBS_USER={folder.path / 'library'}\n")
+    folder.write(
+        "mine.R",
+        """
+        stopifnot(any(basename(.libPaths()) == "library" & startsWith(.libPaths(), getwd())))
+        ridge <- function(lambda = 1, y, x.train) {
+          if (nrow(x.train) < 3) stop("too few rows")
+          Z <- sweep(x.train, 2, colMeans(x.train))
+          b <- solve(crossprod(Z) + diag(lambda, ncol(Z)), crossprod(Z, y - mean(y)), tol = 0)
+          level <- mean(y) - sum(colMeans(x.train) * b)
+          list(call = match.call(), intercept = level, coefficients = Matrix::Matrix(b))
+        }
+        """,
+    )
+    status, report = folder.check("mine.R:ridge", "--only", "[mr]?t*", "--jobs", "1")
+    assert (status, list(report["declines"])) == (0, ["too few rows"]), report["text"]
+    assert "result['coefficients']" in report["called_as"]
+
+
+def test_a_reply_with_a_null_result_keeps_its_error(folder):
+    folder.write(
+        "program.py",
+        """
+        import sys
+        input()
+        print('{"operations": ["fit"]}', flush=True)
+        for line in sys.stdin:
+            print('{"result": null, "error": "the matrix is haunted"}', flush=True)
+        """,
+    )
+    _, report = folder.check("--exec", f"{sys.executable} program.py", "--only", "returns", "-x")
+    assert "haunted" in report["findings"][0]["message"]

@@ -36,7 +36,7 @@ def test_a_plain_class_or_instance_needs_no_adapter():
 
 def test_an_estimator_without_a_penalty_is_refused():
     linear_model = pytest.importorskip("sklearn.linear_model")
-    with pytest.raises(UsageError, match="no penalty parameter"):
+    with pytest.raises(UsageError, match="X, y and a penalty"):
         check(linear_model.LinearRegression)
 
 

@@ -136,6 +136,6 @@ def test_show_data_shows_them(table):
 
 
 def test_a_fault_that_needs_no_private_value_gets_a_made_up_witness(table):
-    report = check(lambda X, y, lam: svd(X, y, 2 * lam), data=table, target="y")
+    report = check(lambda X, y, lam: svd(X, y, 1.3 * lam), data=table, target="y")
     assert "made-up numbers" in str(report)
     assert report.findings[0].problem.X.size <= 2

@@ -59,9 +59,6 @@ class Entrant:
         self.first_call_seconds: float | None = None
         self.name, self.declaration = name, self._solver.declaration
         self._too_slow: dict[Shape, str] = {}  # with the reason to skip whatever is as large
-        if FIT not in self.declaration.supports:
-            self.close()
-            raise UsageError(f"{name} has no `fit`, which is what is timed. Name one that has.")
 
     def close(self) -> None:
         self._solver.close()
@@ -69,6 +66,10 @@ class Entrant:
     def warm_up(self) -> None:
         """Make the first calls, which show whether there is an intercept."""
         first = meet(self._solver)
+        if FIT not in self._solver.declaration.supports:
+            raise UsageError(
+                f"{self.name} has no `fit`, which is what is timed. Name one that has."
+            )
         self.first_call_seconds = first.first_seconds
         # However loose a bound, an answer without a right digit is not one to rank.
         self.declaration = self._solver.declaration = replace(self._solver.declaration, digits=0)

@@ -8,8 +8,9 @@ from typing import Any, Literal, TypeAlias, get_args
 from ridgecheck.arrays import Array
 from ridgecheck.bounds.grades import Accuracy
 from ridgecheck.bounds.rounding import PRECISIONS
-from ridgecheck.conventions import Intercept, Penalty, Standardize
+from ridgecheck.conventions import NAMED_PENALTIES, Intercept, Penalty, Standardize
 from ridgecheck.errors import UsageError
+from ridgecheck.formulas import Formula
 from ridgecheck.operations import OPERATIONS, named
 from ridgecheck.problems.problem import CAPABILITIES
 
@@ -38,7 +39,7 @@ class Candidate:
         *,
         operations: Mapping[str, Function] | None = None,
         intercept: Intercept | None = None,
-        penalty: Penalty = "sum",
+        penalty: Penalty | str = "sum",
         standardize: Standardize | None = None,
         supports: Collection[str] = frozenset(),
         accuracy: Accuracy = "textbook",
@@ -76,8 +77,8 @@ class Candidate:
         _require_one_of("intercept", self.intercept, (None, *get_args(Intercept)))
         _require_one_of("standardize", self.standardize, (None, *get_args(Standardize)))
         _require_one_of("precision", self.precision, (None, *PRECISIONS))
-        if not callable(self.penalty):
-            _require_one_of("penalty", self.penalty, ("sum", "mean", "squared"), "a function")
+        if not callable(self.penalty) and self.penalty not in NAMED_PENALTIES:
+            vars(self)["penalty"] = Formula(str(self.penalty))
         if not (isinstance(self.accuracy, Real) and 0 < float(self.accuracy) < 1):
             grades = ("textbook", "direct", "stable")
             _require_one_of("accuracy", self.accuracy, grades, "a tolerance between 0 and 1")
@@ -85,6 +86,10 @@ class Candidate:
             raise UsageError(f"supports is a set of names: write {{{self.supports!r}}}.")
         for capability in self.supports:
             _require_one_of("each name in supports", capability, CAPABILITIES)
+
+
+def has_two_rows(X: Array, y: Array) -> bool:
+    return len(y) >= 2
 
 
 def _require_one_of(

@@ -12,13 +12,17 @@ from ridgecheck.bounds.rounding import PRECISIONS
 from ridgecheck.candidates.candidate import Candidate, Function
 from ridgecheck.candidates.loading import Target
 from ridgecheck.candidates.solver import Declaration
-from ridgecheck.candidates.sources import source_of
+from ridgecheck.candidates.sources import read_source, source_of
 from ridgecheck.conventions import Convention
 from ridgecheck.errors import UsageError
+from ridgecheck.formulas import Formula
 from ridgecheck.operations import OPERATIONS, Operation
+from ridgecheck.reading.reading import Reading
 
 
-def declare(candidate: Candidate, target: Target) -> Declaration:
+def declare(
+    candidate: Candidate, target: Target, subject: Any, reading: Reading | None
+) -> Declaration:
     """All that can be known without calling the candidate."""
     supports, functions = (
         {},
@@ -35,7 +39,7 @@ def declare(candidate: Candidate, target: Target) -> Declaration:
             "Add sample_weight=None to the signature."
         )
     accuracy, penalty, accepts = candidate.accuracy, candidate.penalty, candidate.accepts
-    if callable(penalty):
+    if callable(penalty) and not isinstance(penalty, Formula):
         penalty = partial(
             _consult, "penalty(lam, X, y, w)", penalty, partial(np.array, dtype=float)
         )
@@ -45,7 +49,13 @@ def declare(candidate: Candidate, target: Target) -> Declaration:
         convention=Convention(candidate.intercept or "none", penalty, candidate.standardize),
         accuracy=accuracy if isinstance(accuracy, str) else float(accuracy),
         accepts=accepts and partial(_consult, "accepts(X, y)", accepts, bool),
-        sources={each: source_of(each.name, call, target) for each, call in functions.items()},
+        sources={
+            each: read_source(each, reading, subject, target)
+            if reading
+            else source_of(each.name, call, target)
+            for each, call in functions.items()
+        },
+        reading=reading,
         infer_intercept=candidate.intercept is None,
         precision=PRECISIONS.get(str(candidate.precision)),
     )

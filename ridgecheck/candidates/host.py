@@ -9,6 +9,7 @@ import sys
 import time
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from multiprocessing.connection import Connection
 from typing import Any
 
@@ -16,7 +17,7 @@ import psutil
 
 from ridgecheck.candidates.local import LocalSolver
 from ridgecheck.candidates.processes import GRACE_SECONDS, when_parent_dies
-from ridgecheck.candidates.solver import Reply
+from ridgecheck.candidates.solver import Declaration, Reply
 from ridgecheck.errors import UsageError
 
 # A process that keeps this much more memory than after its first call is replaced.
@@ -44,13 +45,15 @@ def serve(connection: Connection) -> None:
     except UsageError as error:
         connection.send(error)
         return
-    declaration = solver.declaration
-    penalty, accepts = declaration.convention.penalty, declaration.accepts
-    # The user's functions stay here; `bool` marks their places for the other end.
-    convention = replace(declaration.convention, penalty=_placeholder(penalty))
-    connection.send(replace(declaration, convention=convention, accepts=_placeholder(accepts)))
+
+    def settle() -> Declaration:
+        solver.settle_call()
+        return _sendable(solver.declaration)
+
+    connection.send(_sendable(solver.declaration))
     methods: dict[str, Any] = {"call": _Watched(solver), "versions": solver.versions}
-    methods |= {"penalty": penalty, "accepts": accepts}
+    methods |= {"penalty": solver.declaration.convention.penalty, "settle": settle}
+    methods |= {"accepts": solver.declaration.accepts}
     while True:
         method, calls = connection.recv()
         os.ftruncate(1, 0)  # only recent output is ever shown
@@ -61,8 +64,16 @@ def serve(connection: Connection) -> None:
                 connection.send(error)
 
 
-def _placeholder(field: Any) -> Any:
-    return bool if callable(field) else field
+def _sendable(declaration: Declaration) -> Declaration:
+    """The user's functions stay here; `bool` marks their places for the other end."""
+
+    def placeholder(field: Any) -> Any:
+        return bool if isinstance(field, partial) else field
+
+    convention = replace(
+        declaration.convention, penalty=placeholder(declaration.convention.penalty)
+    )
+    return replace(declaration, convention=convention, accepts=placeholder(declaration.accepts))
 
 
 def _unwind(*_: object) -> None:

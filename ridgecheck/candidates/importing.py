@@ -1,5 +1,6 @@
 """Importing the user's code without leaving anything in the user's folder."""
 
+import ast
 import sys
 import traceback
 from importlib import import_module
@@ -15,6 +16,8 @@ from pathlib import Path
 from types import ModuleType
 
 from ridgecheck.errors import UsageError
+
+ROOT_MARKS = ("pyproject.toml", "setup.py", "setup.cfg", ".git")
 
 
 def existing(home: str) -> Path:
@@ -39,6 +42,29 @@ def import_name(path: Path) -> tuple[Path, str]:
     return root, ".".join(parts)
 
 
+def defined_names(path: Path) -> dict[str, str]:
+    """Found without running the file. A function or a class comes with its parameters or bases."""
+    try:
+        tree = ast.parse(path.read_bytes())
+    except (SyntaxError, ValueError):
+        return {"*": ""}  # importing it will say what is wrong
+    names = {}
+    for node in ast.walk(tree):
+        if isinstance(node, ast.alias):
+            names[node.asname or node.name] = ""
+        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+            names.setdefault(node.id, "")
+    statements = list(tree.body)
+    for node in statements:
+        if isinstance(node, ast.FunctionDef):
+            names[node.name] = f"  ({', '.join(each.arg for each in node.args.args)})"
+        elif isinstance(node, ast.ClassDef):
+            names[node.name] = "  (a class)"
+        elif isinstance(node, ast.If | ast.Try | ast.With):
+            statements += [*node.body, *getattr(node, "orelse", ())]
+    return names
+
+
 def import_target(home: str) -> ModuleType:
     path = existing(home) if is_file(home) else None
     try:
@@ -58,6 +84,8 @@ def import_target(home: str) -> ModuleType:
 def _import_file(path: Path) -> ModuleType:
     """As a script finds its neighbours, and as a package member does, if it is one."""
     root, name = import_name(path)
+    for folder in _project_folders(path):
+        _search_first(folder)
     _search_first(path.parent)
     _search_first(root)
     loader = _TracelessLoader(name, str(path))
@@ -67,6 +95,14 @@ def _import_file(path: Path) -> ModuleType:
     sys.modules.setdefault(name, module)  # dataclasses and pickle look a module up by name
     loader.exec_module(module)
     return module
+
+
+def _project_folders(path: Path) -> list[Path]:
+    """The root of the project that holds a file, and its src/. The working folder may be it."""
+    for root in path.parents:
+        if root == Path.cwd() or any((root / mark).exists() for mark in ROOT_MARKS):
+            return [folder for folder in (root / "src", root) if folder.is_dir()]
+    return []
 
 
 class _TracelessLoader(SourceFileLoader):

@@ -42,12 +42,23 @@ class IsolatedSolver:
     """`timeout` is in seconds per call; by default it follows the size of the problem."""
 
     def __init__(self, target: Target, timeout: float | None = None) -> None:
-        self._target, self.timeout = target, timeout
+        self.target, self.timeout = target, timeout
         self._child: Child | None = None
         self._warm_up, self._is_new = FIRST_CALL_SECONDS, True
-        declaration = self._start()
+        self._adopt(self._start())
+
+    def settle_call(self) -> None:
+        self._send(("settle", [()]))
+        try:
+            self._adopt(self._receive(PREPARING_SECONDS, patient=False))
+        except _Lost:  # a call that was not meant cost it its process, so the documented one stands
+            self._adopt(replace(self.declaration, is_open=False))
+
+    def _adopt(self, declaration: Declaration) -> None:
+        if not declaration.is_open:
+            self.target = replace(self.target, reading=declaration.reading)
         convention = declaration.convention
-        if callable(convention.penalty):
+        if isinstance(convention.penalty, type):  # the host's mark for a function of the user's
             convention = replace(convention, penalty=partial(self._ask, "penalty"))
         accepts = partial(self._ask, "accepts") if declaration.accepts else None
         self.declaration = replace(declaration, convention=convention, accepts=accepts)
@@ -141,11 +152,11 @@ class IsolatedSolver:
     def _start(self) -> Declaration:
         self._child, self._is_new = Child("ridgecheck.candidates.host"), True
         try:
-            self._send(self._target)
+            self._send(self.target)
             declaration: Declaration = self._receive(PREPARING_SECONDS, patient=False)
         except _Lost as lost:
             raise UsageError(
-                f"While loading {self._target.name}, {lost.failure.message}.\n{lost.failure.trace}"
+                f"While loading {self.target.name}, {lost.failure.message}.\n{lost.failure.trace}"
             ) from None
         except UsageError as error:
             output = self._child.last_output()
@@ -183,7 +194,7 @@ class IsolatedSolver:
                     waited, output, stack = waited + seconds, child.last_output(), child.stack()
                     if patient and waited < PREPARING_SECONDS and PREPARING.search(stack):
                         continue
-                    trace = output if self._target.is_command else child.last_output()
+                    trace = output if self.target.is_command else child.last_output()
                     raise _Lost(
                         Failure("hung", f"it gave no answer in {waited:g} s", trace)
                     ) from None

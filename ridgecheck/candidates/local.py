@@ -6,18 +6,24 @@ import traceback
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
+from dataclasses import replace
 from time import perf_counter
 from typing import Any
 
 import numpy as np
 import psutil
 
+from ridgecheck.candidates.candidate import Candidate
 from ridgecheck.candidates.declaring import declare
-from ridgecheck.candidates.loading import Target, load
+from ridgecheck.candidates.devices import uses_accelerator, wait_for
+from ridgecheck.candidates.loading import Target, as_candidate, find
 from ridgecheck.candidates.marshalling import changed_inputs, lay_out, read_result
 from ridgecheck.candidates.program import ProgramDied, ProgramError
 from ridgecheck.candidates.solver import OUT_OF_MEMORY, Failure, Reply, is_huge
 from ridgecheck.problems.problem import Problem
+from ridgecheck.reading.reading import Reading
+from ridgecheck.reading.searching import Search
+from ridgecheck.reading.settling import documented, settle
 
 # On a huge problem a call may allocate this much, plus a multiple of its input.
 MEMORY_ALLOWANCE = 2**31
@@ -25,13 +31,34 @@ MEMORY_PER_INPUT_BYTE = 24
 MOST_WARNINGS = 20
 # Those that the harness loads for itself.
 OWN_LIBRARIES = {"flint", "platformdirs", "psutil", "threadpoolctl"}
+# No exception of these types, or from inside these libraries, is the solver's own refusal.
+ACCIDENTS = (ArithmeticError, LookupError, NameError, TypeError, AttributeError)
+NUMERICAL_LIBRARY = re.compile(r"-packages/(numpy|scipy|torch|jax|cupy|pandas)/")
 
 
 class LocalSolver:
     def __init__(self, target: Target) -> None:
-        self.candidate = load(target)
+        self.target, self._subject = target, find(target)
+        if target.reading or isinstance(self._subject, Candidate):
+            self._adopt(target.reading)
+            return
+        self._search = Search(self._subject, target)
+        # Trial calls wait until the documented call has been made where a hang or a crash in it
+        # can be reported as a finding.
+        if self._search.usual_call:
+            self._adopt(documented(self._search), is_open=True)
+        else:
+            self.settle_call()
+
+    def settle_call(self) -> None:
+        self._adopt(settle(self._search))
+        self.target = replace(self.target, reading=self.declaration.reading)
+
+    def _adopt(self, reading: Reading | None, is_open: bool = False) -> None:
+        self.candidate = as_candidate(self._subject, self.target, reading)
         self._operations = self.candidate.operations
-        self.declaration = declare(self.candidate, target)
+        declaration = declare(self.candidate, self.target, self._subject, reading)
+        self.declaration = replace(declaration, is_open=is_open)
 
     def call(self, problem: Problem, after: Problem | None = None) -> Reply:
         inputs = lay_out(problem)
@@ -89,6 +116,7 @@ class LocalSolver:
                 start = perf_counter()
                 try:
                     result = self._operations[problem.operation.name](*positional, **weights)
+                    wait_for(result)
                 except (Exception, SystemExit) as error:
                     failure = _failure(error)
                     error.__traceback__ = None  # it grows each time that one object is raised
@@ -103,7 +131,13 @@ class LocalSolver:
         said = dict.fromkeys(f"{item.category.__name__}: {item.message}" for item in caught)
         changed = changed_inputs(problem, inputs)
         return Reply(
-            values, failure, tuple(said)[:MOST_WARNINGS], changed, seconds=seconds, dtype=dtype
+            values,
+            failure,
+            tuple(said)[:MOST_WARNINGS],
+            changed,
+            seconds=seconds,
+            dtype=dtype,
+            on_accelerator=uses_accelerator(),
         ), result
 
 
@@ -115,14 +149,21 @@ def _failure(error: BaseException) -> Failure:
     message = detail if from_program else "".join(traceback.format_exception_only(error)).strip()
     if isinstance(error, MemoryError) or OUT_OF_MEMORY.search(message):
         return Failure("out of memory", message)
-    if from_program:
+    if isinstance(error, ProgramError):
         return Failure(
-            "raised", message, origin=f"{kind}: {re.sub(r'[^A-Za-z]+', ' ', detail)[:80]}"
+            "raised",
+            message,
+            origin=f"{kind}: {re.sub(r'[^A-Za-z]+', ' ', detail)[:80]}",
+            is_deliberate=error.is_deliberate,
         )
     below_harness = error.__traceback__ and error.__traceback__.tb_next
     trace = traceback.format_exception(type(error), error, below_harness, limit=-12)
     last = traceback.extract_tb(error.__traceback__)[-1]
-    return Failure("raised", message, "".join(trace), f"{kind}: in {last.name}, {last.line}")
+    deliberate = re.search(r"(^|: *)(raise|assert)\b", last.line or "") and not (
+        isinstance(error, ACCIDENTS) or NUMERICAL_LIBRARY.search(last.filename)
+    )
+    origin = f"{kind}: in {last.name}, {last.line}"
+    return Failure("raised", message, "".join(trace), origin, is_deliberate=bool(deliberate))
 
 
 @contextmanager

@@ -1,10 +1,13 @@
 """Laying out a problem's inputs for a call, and reading back the result."""
 
+from functools import cache
+from types import CodeType
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ridgecheck.arrays import Array
+from ridgecheck.candidates.solver import RETURNED_NONE
 from ridgecheck.problems.problem import Problem
 
 
@@ -42,15 +45,36 @@ def read_result(problem: Problem, result: Any) -> Result:
     return Result((values,), dtype)
 
 
+def to_numpy_source(value: Any) -> str:
+    """An expression that brings {} to NumPy, from whichever library and device it is in."""
+    if type(value) is np.ndarray or isinstance(value, float | np.number):
+        return "{}"
+    if hasattr(value, "detach"):  # PyTorch, perhaps with gradients. NumPy has no bfloat16
+        widened = ".float()" * ("bfloat16" in str(getattr(value, "dtype", "")))
+        return f"np.asarray({{}}.detach().cpu(){widened})"
+    if hasattr(value, "__cuda_array_interface__") and hasattr(value, "get"):  # CuPy
+        return "{}.get()"
+    if hasattr(value, "__dlpack__") and not hasattr(value, "__array__"):
+        return (
+            'np.from_dlpack({}, device="cpu")'
+            if value.__dlpack_device__()[0] != 1
+            else "np.from_dlpack({})"
+        )
+    return "{}.toarray()" if hasattr(value, "toarray") else "np.asarray({})"
+
+
 def _as_array(result: Any) -> tuple[Array, str]:
     if result is None:
-        raise TypeError("it returned None")
-    dtype = ""
-    if hasattr(result, "detach"):  # a PyTorch tensor, perhaps with gradients or on a GPU
-        result = result.detach().cpu()
-        if "bfloat16" in str(getattr(result, "dtype", "")):  # which NumPy lacks
-            result, dtype = result.float(), "bfloat16"
-    values = np.asarray(result)
-    if values.dtype.kind not in "fiuO" and values.dtype.name != "bfloat16":
+        raise TypeError(RETURNED_NONE)
+    values = result
+    if type(result) is not np.ndarray:
+        values = np.asarray(eval(_compiled(to_numpy_source(result)), {"np": np, "value": result}))
+    is_bfloat16 = values is not result and "bfloat16" in str(getattr(result, "dtype", ""))
+    if values.dtype.kind not in "fiuO" and not is_bfloat16:
         raise TypeError(f"it returned {type(result).__name__} data of type {values.dtype}")
-    return values.astype(float), dtype or values.dtype.type.__name__
+    return values.astype(float), "bfloat16" if is_bfloat16 else values.dtype.type.__name__
+
+
+@cache
+def _compiled(template: str) -> CodeType:
+    return compile(template.format("value"), "<conversion>", "eval")

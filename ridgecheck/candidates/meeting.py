@@ -11,6 +11,7 @@ from ridgecheck.errors import NoVerdict
 from ridgecheck.operations import Operation
 from ridgecheck.problems.examples import example, plain_examples
 from ridgecheck.problems.problem import Problem
+from ridgecheck.reading.trials import FIRST, SECOND, posed
 
 # Results with fewer bits still are judged in float32 too, and fail there.
 SINGLE_DTYPES = ("float32", "float16", "bfloat16")
@@ -22,6 +23,7 @@ class FirstCalls:
     intercept_is_free: bool = False  # though it was not declared
     seconds_per_call: float = 0.0
     first_seconds: float | None = None
+    on_accelerator: bool = False
     fatal: tuple[Problem, Reply] | None = None  # a hang or a crash, which is not worth repeating
 
     def settle(self, declaration: Declaration) -> Declaration:
@@ -46,14 +48,24 @@ def meet(solver: Solver) -> FirstCalls:
         if reply.failure and reply.failure.kind in FATAL:
             first.fatal = problem, reply
             raise _Fatal
+        first.first_seconds = first.first_seconds or reply.seconds or None
+        first.on_accelerator |= reply.on_accelerator
         return None if reply.failure else reply
 
     try:
+        if declaration.is_open:
+            (operation,) = declaration.supports
+            for problem in (
+                next(plain_examples(operation)),
+                *(posed(operation, each) for each in (FIRST, SECOND)),
+            ):
+                call(problem)
+            solver.settle_call()
+            declaration = solver.declaration
         replies, seconds = {}, []
         for operation in declaration.supports:
             for problem in plain_examples(operation):
                 if reply := call(problem):
-                    first.first_seconds = first.first_seconds or reply.seconds
                     # The first call may have compiled or imported something.
                     seconds.append(min(reply.seconds, (call(problem) or reply).seconds))
                     replies[operation] = reply

@@ -23,6 +23,8 @@ POLL_SECONDS = 0.1
 # However busy the machine, a wait ends at this many times its limit.
 LONGEST_STRETCH = 20
 OUTPUT_SHOWN = 2000
+# JAX would take most of the memory in each process.
+SHARED_GPU = {"XLA_PYTHON_CLIENT_PREALLOCATE": "false"}
 HOST_NOISE = ("Extension modules:", "ridgecheck/candidates/", "<frozen runpy")
 
 
@@ -43,7 +45,7 @@ class Child:
                 stdout=self._output,
                 stderr=self._output,
                 pass_fds=[theirs.fileno()],
-                env=thread_environment(1) | dict(os.environ),
+                env=thread_environment(1) | SHARED_GPU | dict(os.environ),
                 start_new_session=True,
             )
 

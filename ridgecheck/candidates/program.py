@@ -2,13 +2,11 @@
 
 import json
 import shlex
-import shutil
 import subprocess
 import warnings
 import weakref
 from contextlib import suppress
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -19,12 +17,15 @@ from ridgecheck.errors import UsageError
 from ridgecheck.operations import OPERATIONS
 
 PROTOCOL = 1
-R_WORKER = Path(__file__).with_name("worker.R")
 DECLARED_FIELDS = ("intercept", "penalty", "standardize", "supports", "accuracy", "precision")
 
 
 class ProgramError(Exception):
     """The program answered with an error."""
+
+    def __init__(self, message: str, is_deliberate: bool) -> None:
+        super().__init__(message)
+        self.is_deliberate = is_deliberate
 
 
 class ProgramDied(Exception):
@@ -61,16 +62,24 @@ class Program:
             print(line.decode(errors="replace"), end="", flush=True)
         raise ProgramDied(self._process.wait())
 
-    def call(self, operation: str, *arguments: Any, **weights: Any) -> Any:
-        names, results = OPERATIONS[operation].labels, OPERATIONS[operation].results
-        reply = self.ask({"op": operation, **dict(zip(names, arguments, strict=True)), **weights})
+    def answer(self, request: dict[str, Any]) -> dict[str, Any]:
+        """Its warnings are passed on, and its error is raised."""
+        reply = self.ask(request)
         for warning in np.ravel(reply.get("warnings") or []):
             warnings.warn(str(warning), stacklevel=1)
-        if "result" not in reply:
-            raise ProgramError(str(reply.get("error", "the reply has no result")))
+        if "result" not in reply or (reply["result"] is None and reply.get("error")):
+            message = str(reply.get("error", "the reply has no result"))
+            raise ProgramError(message, reply.get("declined") is True)
+        return reply
+
+    def call(self, operation: str, *arguments: Any, **weights: Any) -> Any:
+        names, results = OPERATIONS[operation].labels, OPERATIONS[operation].results
+        reply = self.answer(
+            {"op": operation, **dict(zip(names, arguments, strict=True)), **weights}
+        )
         second = reply.get(results[1]) if results[1:] else None
-        result = _numbers(reply["result"])
-        return result if second is None else (result, _numbers(second))
+        result = numbers(reply["result"])
+        return result if second is None else (result, numbers(second))
 
 
 def _stop(process: subprocess.Popen[bytes]) -> None:
@@ -90,10 +99,10 @@ def _listed(values: Any) -> Any:
     return values.tolist()
 
 
-def _numbers(value: Any) -> Any:
+def numbers(value: Any) -> Any:
     """Strings carry what JSON numbers cannot: hexadecimal floats, NaN and infinity."""
     if isinstance(value, list):
-        return [_numbers(entry) for entry in value]
+        return [numbers(entry) for entry in value]
     if isinstance(value, str):
         with suppress(ValueError):
             return float.fromhex(value) if "x" in value.lower() else float(value)
@@ -110,21 +119,17 @@ def split_command(command: str) -> list[str]:
     return words
 
 
-def r_command(script: Path, function: str, operation: str = "fit") -> list[str]:
-    if shutil.which("Rscript") is None:
-        raise UsageError(
-            "R is not installed. On Debian or Ubuntu: "
-            "apt-get install r-base-core r-cran-jsonlite r-cran-glmnet r-cran-mass"
-        )
-    return ["Rscript", "--vanilla", str(R_WORKER), str(script), function, operation]
-
-
-def from_program(command: list[str]) -> Candidate:
+def described(command: list[str]) -> tuple[Program, dict[str, Any]]:
     program = Program(command)
     try:
-        reply = program.ask({"op": "describe", "protocol": PROTOCOL})
+        return program, program.ask({"op": "describe", "protocol": PROTOCOL})
     except ProgramDied as error:
         raise UsageError(f"{command[0]} did not describe itself: {error}.") from None
+
+
+def from_program(program: Program, reply: dict[str, Any]) -> Candidate:
+    """`reply` is its description of itself."""
+    command = program.command
     operations = reply.get("operations")
     if not isinstance(operations, list) or not all(name in OPERATIONS for name in operations):
         raise UsageError(

@@ -14,7 +14,9 @@ from ridgecheck.conventions import Convention
 from ridgecheck.problems.problem import Problem
 
 if TYPE_CHECKING:
+    from ridgecheck.candidates.loading import Target
     from ridgecheck.operations.operation import Operation
+    from ridgecheck.reading.reading import Reading
 
 # How NumPy, PyTorch, JAX, CuPy, C++, OpenBLAS, R and Java say that memory ran out.
 OUT_OF_MEMORY = re.compile(
@@ -23,6 +25,7 @@ OUT_OF_MEMORY = re.compile(
     r"|ALLOC_FAILED|memory (is )?exhausted|insufficient memory",
     re.IGNORECASE,
 )
+RETURNED_NONE = "it returned None"
 # The failures that cost the candidate its process, and so end a run.
 FATAL = ("hung", "crashed")
 
@@ -43,10 +46,25 @@ class Declaration:
     accepts: Callable[[Array, Array], bool] | None
     sources: Mapping[Operation, str]  # Python that defines each operation, for snippets
     infer_intercept: bool  # it was left open, so a first call has to settle it
+    reading: Reading | None = None  # unless it is a Candidate, which declares its own calls
+    is_open: bool = False  # the reading is the documented one, until it has been tried
     returns_intercept: frozenset[Operation] = frozenset()  # the operations that return a pair
     precision: Precision | None = None  # if it was left open, until a first call has settled it
     iterates_intercept: bool = True  # False once a first call has shown that it centres
     digits: float | None = None  # demanded of each result, on the user's own data; 0 for any
+
+    @property
+    def called_as(self) -> str:
+        """The call and the reading of its result, as one line of Python."""
+        if self.reading and self.reading.called_as:
+            return self.reading.called_as
+        operation = next(iter(self.supports))
+        is_pair = operation in self.returns_intercept or not operation.may_return_intercept
+        results = ", ".join(operation.results[: 1 + is_pair])
+        name = (
+            self.reading.subject if self.reading and self.reading.subject != "solver" else operation
+        )
+        return f"{results} = {name}({', '.join(operation.labels)})"
 
     @property
     def arithmetic(self) -> Arithmetic:
@@ -63,6 +81,7 @@ class Failure(NamedTuple):
     trace: str = ""
     origin: str = ""  # of an exception: its type, and the function and the line that raised it
     status: int = 0  # of a process that ended
+    is_deliberate: bool = False  # it was raised by a statement written to refuse something
 
 
 class Reply(NamedTuple):
@@ -73,11 +92,16 @@ class Reply(NamedTuple):
     changed_earlier_result: bool = False
     seconds: float = 0.0
     dtype: str = "float64"  # of the result, before it was converted
+    on_accelerator: bool = False
     leaked: bool = False  # the process had to be replaced, for the memory that earlier calls kept
 
 
 class Solver(Protocol):
     declaration: Declaration
+    target: Target  # with its reading, once that is settled
+
+    def settle_call(self) -> None:
+        """Close an open declaration, by trial calls."""
 
     def call(self, problem: Problem, after: Problem | None = None) -> Reply:
         """Run one problem; `after` is one of the same shapes, run first in the same buffers."""

@@ -9,10 +9,12 @@ from typing import Any
 
 from ridgecheck.candidates.builtin import BUILT_IN
 from ridgecheck.candidates.candidate import Candidate, Function
-from ridgecheck.candidates.estimators import fit_estimator
 from ridgecheck.candidates.importing import import_name, is_file
 from ridgecheck.candidates.loading import Target
 from ridgecheck.candidates.program import Program
+from ridgecheck.candidates.r_code import RFunction
+from ridgecheck.operations import Operation
+from ridgecheck.reading.reading import Reading
 
 ADAPTERS = ("ridgecheck.candidates.", "ridgecheck.operations.")
 
@@ -30,17 +32,26 @@ def source_of(operation: str, function: Function, target: Target) -> str:
     if not str(getattr(adapter, "__module__", "")).startswith(ADAPTERS):
         return _binding(operation, function, target, attribute=operation)
     lines = ["from functools import partial"] * bool(keywords)
-    arguments = [f"{name}={value!r}" for name, value in keywords.items() if name != "estimator"]
-    if adapter is fit_estimator:
-        lines.append(_binding("estimator", keywords["estimator"], target))
-        arguments.append("estimator=estimator")
+    arguments = [f"{name}={value!r}" for name, value in keywords.items()]
     lines += ["", getsource(adapter)]
     call = f"partial({adapter.__name__}, {', '.join(arguments)})" if keywords else adapter.__name__
     return "\n".join([*lines, f"{operation} = {call}"])
 
 
+def read_source(operation: Operation, reading: Reading, subject: Any, target: Target) -> str:
+    if not (adapter := reading.adapters[operation].source):
+        return _binding(operation.name, subject, target)
+    given = ["given = {...}  # the values that were passed to check()"] * ("given[" in adapter)
+    return "\n".join([_binding(reading.subject, subject, target), *given, adapter])
+
+
 def _binding(variable: str, value: Any, target: Target, attribute: str = "") -> str:
     """Source that binds the user's own object to a variable."""
+    if isinstance(value, RFunction):
+        return (
+            f"from ridgecheck.candidates.r_code import from_r\n{variable} = "
+            f"from_r{target.location!r}"
+        )
     if isinstance(target.subject, str) and target.subject not in BUILT_IN:
         home, name = target.location
         lines = _import_lines(home, name.split(".")[0])

@@ -8,8 +8,8 @@ local({
   }
   arguments <- c(commandArgs(trailingOnly = TRUE), "fit")
 
+  home <- new.env(parent = globalenv())
   load_candidate <- function() {
-    home <- new.env(parent = globalenv())
     source(arguments[1], local = home, chdir = TRUE)
     found <- get(arguments[2], envir = home, inherits = FALSE)
     if (is.function(found)) setNames(list(found), arguments[3]) else found
@@ -24,12 +24,57 @@ local({
     })
     weighted <- vapply(operations, function(f) "sample_weight" %in% names(formals(f)), TRUE)
     fields$supports <- as.character(c(candidate$supports, if (all(weighted)) "sample_weight"))
-    c(list(operations = names(operations)), fields)
+    c(list(operations = names(operations)), fields, if (is_bare()) signature(candidate[[1]]))
+  }
+
+  is_bare <- function() is.function(get(arguments[2], envir = home))
+
+  signature <- function(f) {
+    parameters <- formals(f)[names(formals(f)) != "..."]
+    is_required <- vapply(parameters, function(default) identical(default, quote(expr = )), TRUE)
+    list(
+      parameters = as.character(names(parameters)),
+      required = as.character(names(parameters)[is_required]),
+      source = deparse(f, control = "useSource")
+    )
+  }
+
+  dense <- function(value) if (isS4(value) && is(value, "Matrix")) as.matrix(value) else value
+
+  # All the numbers in a result, to a depth that leaves out the innards of a fitted model.
+  whole <- function(value, depth = 3) {
+    value <- dense(value)
+    if (is.numeric(value) || (is.logical(value) && all(is.na(value)))) {
+      sides <- if (is.null(dim(value))) length(value) else dim(value)
+      return(list(numbers = sub("^NA$", "NaN", sprintf("%a", as.double(value))), dim = sides))
+    }
+    if (!is.list(value) || depth == 0) return(jsonlite::unbox(NA))
+    parts <- unname(lapply(unclass(value), whole, depth - 1))
+    list(parts = parts, names = as.character(names(value)))
+  }
+
+  one_based <- function(folds) lapply(if (is.matrix(folds)) asplit(folds, 1) else folds, function(rows) c(rows) + 1L)
+
+  call_by_name <- function(request) {
+    inputs <- request$arguments
+    for (name in names(inputs)) {
+      if (name %in% request$folds) inputs[[name]] <- one_based(inputs[[name]])
+      else if (is.numeric(inputs[[name]])) storage.mode(inputs[[name]]) <- "double"
+    }
+    list(result = whole(do.call(candidate[[1]], inputs)))
+  }
+
+  # Whether the user's own code called stop or stopifnot, as opposed to a library's.
+  is_deliberate <- function() {
+    callers <- vapply(sys.calls(), function(call) deparse(call[[1]])[1], "")
+    at <- match(TRUE, callers %in% c("stop", "stopifnot"))
+    !is.na(at) && identical(topenv(sys.frame(sys.parents()[at])), globalenv())
   }
 
   # Hexadecimal keeps every bit. R does not tell a vector from a one-column matrix, so for one
   # target the second is sent as the first.
   exact <- function(values, request) {
+    values <- dense(values)
     if (!is.numeric(values)) return(jsonlite::unbox(paste("an R", class(values)[1])))
     text <- sprintf("%a", as.double(values))
     keeps_shape <- is.matrix(request$y) || "lams" %in% names(request)
@@ -39,13 +84,15 @@ local({
 
   answer <- function(request) {
     if (request$op == "describe") return(describe())
+    if (request$op == "call") return(call_by_name(request))
     inputs <- request[names(request) != "op"]
     for (name in setdiff(names(inputs), "folds")) storage.mode(inputs[[name]]) <- "double"
-    if (is.matrix(inputs$folds)) inputs$folds <- asplit(inputs$folds, 1)
-    if (!is.null(inputs$folds)) inputs$folds <- lapply(inputs$folds, function(rows) c(rows) + 1L)
+    if (!is.null(inputs$folds)) inputs$folds <- one_based(inputs$folds)
     names(inputs)[names(inputs) != "sample_weight"] <- ""
     value <- do.call(candidate[[request$op]], inputs)
     if (!is.list(value)) return(list(result = exact(value, request)))
+    named_second <- grepl("^(intercept|bias|b0|a0|beta0|lam|lambda)$", names(value), ignore.case = TRUE)
+    if (any(named_second)) value <- c(value[!named_second][1], value[named_second])
     second <- exact(c(value[[2]]), request)  # ridgecheck reads it under the name that applies
     list(result = exact(value[[1]], request), intercept = second, lam = second)
   }
@@ -53,10 +100,16 @@ local({
   input <- file("stdin", open = "r")
   while (length(line <- readLines(input, n = 1))) {
     said <- character()
+    declined <- FALSE
     reply <- withCallingHandlers(
       tryCatch(
-        answer(jsonlite::parse_json(line, simplifyVector = TRUE)),
-        error = function(error) list(error = jsonlite::unbox(conditionMessage(error)))
+        withCallingHandlers(
+          answer(jsonlite::parse_json(line, simplifyVector = TRUE)),
+          error = function(error) declined <<- is_deliberate()
+        ),
+        error = function(error) {
+          list(error = jsonlite::unbox(conditionMessage(error)), declined = jsonlite::unbox(declined))
+        }
       ),
       warning = function(warning) {
         said <<- c(said, conditionMessage(warning))

@@ -6,7 +6,8 @@ import os
 from collections.abc import Callable
 from functools import partial
 
-from ridgecheck.cli.targets import add_declaration, target_of
+from ridgecheck import options
+from ridgecheck.cli.targets import add_declaration, add_options, target_of
 from ridgecheck.errors import UsageError
 from ridgecheck.files import require_replaceable, write_reports
 from ridgecheck.threads import thread_environment
@@ -37,6 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--json", metavar="FILE", help="write the measurements")
     parser.add_argument("--html", metavar="FILE", help="write a self-contained page")
+    add_options(parser, "further arguments", options.ARGUMENTS)
     add_declaration(parser)
 
 

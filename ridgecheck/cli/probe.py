@@ -3,6 +3,7 @@
 import argparse
 import sys
 from contextlib import closing
+from typing import Any
 
 from ridgecheck import options
 from ridgecheck.cli.targets import add_target, target_of
@@ -16,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     from ridgecheck.candidates.meeting import meet
     from ridgecheck.cli.terminal import show
-    from ridgecheck.explain.diagnosis import declaration_line, probe
+    from ridgecheck.explain.diagnosis import declaration_fields, probe
     from ridgecheck.printable import plain
     from ridgecheck.session import open_solver
 
@@ -35,15 +36,21 @@ def run(arguments: argparse.Namespace) -> int:
         )
         return 1
     match, tolerance = found
-    fields = {each.name: _expression(each.name, source) for each, source in sources.items()}
-    fields |= match.convention.declaration()
-    if tolerance:
-        fields["accuracy"] = f"{tolerance:g}"
+    usual = {"penalty": "sum", "standardize": "none"}
+    declared: dict[str, Any] = {
+        name: text
+        for name, text in match.convention.declaration().items()
+        if usual.get(name) != text
+    }
+    declared |= {"accuracy": tolerance} if tolerance else {}
+    fields = [f"{each}={_expression(each.name, source)}" for each, source in sources.items()]
     lines = [
         f"{name} minimises {match.convention}.",
         f"Its answers agree with that to {max(match.error, 1e-16):.0e}. To declare it:",
         "",
-        f"    {declaration_line(fields)}",
+        f"    {options.flags(declared)}",
+        "  or",
+        f"    Candidate({', '.join(fields + declaration_fields(declared))})",
     ]
     show(plain("\n".join(lines)), sys.stdout)
     return 0

@@ -20,7 +20,9 @@ def add_options(
 
 
 def add_target(parser: argparse.ArgumentParser, more: options.Options | None = None) -> None:
-    add_options(parser, "the candidate", options.CALLING | (more or {})).add_argument(
+    add_options(
+        parser, "the candidate", options.CALLING | options.ARGUMENTS | (more or {})
+    ).add_argument(
         "candidate",
         metavar="TARGET",
         nargs="?",
@@ -40,5 +42,5 @@ def target_of(arguments: argparse.Namespace) -> "Target":
         raise UsageError(
             'Name one candidate: a TARGET such as my_ridge.py:fit, or --exec "COMMAND".'
         )
-    declared = options.given(arguments, options.OPERATION | options.DECLARATION)
+    declared = options.given(arguments, options.OF_TARGET)
     return Target.of(arguments.exec if is_command else arguments.candidate, is_command, **declared)

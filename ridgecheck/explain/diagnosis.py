@@ -1,12 +1,12 @@
 """Saying first when a failure is a matter of declaration, and what would declare it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
-from itertools import chain
+from itertools import chain, product
 from math import ceil, log10
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,11 +18,23 @@ from ridgecheck.candidates.solver import Solver
 from ridgecheck.conventions import Convention
 from ridgecheck.errors import NoVerdict, UsageError
 from ridgecheck.explain.precision import fewer_bits
-from ridgecheck.explain.probing import EXACT, Call, Match, identify, misfit, observe, telling
+from ridgecheck.explain.probing import (
+    COMMON,
+    EXACT,
+    Call,
+    Match,
+    identify,
+    misfit,
+    observe,
+    telling,
+)
 from ridgecheck.judge import judge
 from ridgecheck.operations import OPERATIONS, Operation
+from ridgecheck.options import flags
 from ridgecheck.problems.examples import example, plain_examples
 from ridgecheck.problems.problem import Problem
+from ridgecheck.reading.searching import PLACES
+from ridgecheck.reading.trials import Example, posed
 from ridgecheck.results import Finding
 from ridgecheck.search.plan import Plan
 from ridgecheck.search.sweep import Task
@@ -32,27 +44,98 @@ LOOSEST_TOLERANCE = 1e-3
 EXACT_IN_FLOAT32 = 64 * FLOAT32.unit
 
 
-def diagnose(
-    solver: Solver, findings: Sequence[Finding], plan: Plan, largest: tuple[int, int]
-) -> str:
-    """An explanation is offered only if the candidate passes a short run under it."""
-    wrong = [finding.problem for finding in findings if finding.violation.kind == "value"]
-    if not wrong:
-        return ""
+class Diagnosis(NamedTuple):
+    text: str = ""
+    # If the candidate may well be right under other options, those options.
+    options: Mapping[str, Any] = {}
+
+
+def other_convention(solver: Solver) -> Convention | None:
+    """One that explains its answers on plain problems, where the declared one does not."""
+    if not telling(solver.declaration.supports):
+        return _by_verdicts(solver)
     declared, calls = solver.declaration.convention, observe(solver)
+    # A fault in the weights should not hide the convention.
+    for group in (calls, [call for call in calls if call[0].sample_weight is None]):
+        error = misfit(group, declared)
+        if error > 1e-4 and (match := identify(group)) and match.error < error / 10:
+            return match.convention
+    return None
+
+
+def diagnose(
+    solver: Solver,
+    findings: Sequence[Finding],
+    plan: Plan,
+    largest: tuple[int, int],
+    other: Convention | None,
+) -> Diagnosis:
+    wrong = [finding.problem for finding in findings if finding.violation.kind == "value"]
+    declaration = solver.declaration
+    declared, reading = declaration.convention, declaration.reading
     operations = sorted({problem.operation for problem in wrong}, key=str)
-    error = misfit(calls, declared) if calls else 0.0
-    match = identify(calls) if error > 1e-4 else None
-    if match and match.error < error / 10:
-        with _declared(solver, convention=match.convention):
-            tolerance = (
-                0.0 if solver.declaration.tolerance else _tolerance(solver, operations, plan, [])
-            )
-            if tolerance or _needed(solver, _sample(solver, operations, plan)) < np.inf:
-                advice = _how_to_declare(match.convention, declared, tolerance)
-                return (
-                    f"It solves another objective: {match.convention}. If that is meant, {advice}"
-                )
+    if not wrong:
+        return Diagnosis()
+    if reading and reading.if_wrong:
+        text = "It is ridge only if its caller adds a column of ones, which it does not penalise."
+        return Diagnosis(text, reading.if_wrong)
+    if other:
+        with _declared(solver, convention=other):
+            tolerance = 0.0 if declaration.tolerance else _tolerance(solver, operations, plan, [])
+        return Diagnosis(
+            f"It solves another objective: {other}.", _options(other, declared, tolerance)
+        )
+    if cause := _cause(solver, operations, plan, wrong, largest):
+        return Diagnosis(cause)
+    if declaration.tolerance or not (tolerance := _tolerance(solver, operations, plan, wrong)):
+        return Diagnosis()
+    text, options = (
+        "Its errors are the size that an iterative solver would leave.",
+        {"accuracy": tolerance},
+    )
+    return (
+        Diagnosis(text, options)
+        if reading and reading.may_iterate
+        else Diagnosis(text + advice(options))
+    )
+
+
+def guesses(options: Mapping[str, Any]) -> list[Mapping[str, Any]]:
+    """A tolerance was found on a sample. A rule that stops on the objective, and not on its
+    gradient, may need about the square root of it."""
+    if "accuracy" not in options:
+        return [options]
+    return [options, {**options, "accuracy": 10.0 ** min(ceil(log10(options["accuracy"]) / 2), -2)}]
+
+
+def _by_verdicts(solver: Solver) -> Convention | None:
+    """For a result that does not vary smoothly with the penalty, such as a choice from a grid."""
+    operation, accepts = next(iter(solver.declaration.supports)), solver.declaration.accepts
+    sizes = product((11, 19), (2, 5, 9), (0.3, 4.0))
+    problems = [posed(operation, Example(*each)) for each in sizes]
+    calls = [
+        (each, solver.call(each)) for each in problems if not accepts or accepts(each.X, each.y)
+    ]
+    calls = [call for call in calls if not call[1].failure]
+    exact = EXACT_IN_FLOAT32 + solver.declaration.tolerance
+    declared = solver.declaration.convention
+    fitting = (
+        each for each in (declared, *COMMON) if all(misfit([call], each) <= exact for call in calls)
+    )
+    found = next(fitting, declared)
+    return None if found is declared else found
+
+
+def _cause(
+    solver: Solver,
+    operations: Sequence[Operation],
+    plan: Plan,
+    wrong: list[Problem],
+    largest: tuple[int, int],
+) -> str:
+    """A penalty that is slightly off, or too few bits."""
+    declared, calls = solver.declaration.convention, observe(solver)
+    error = misfit(calls, declared)
     exact = EXACT if solver.declaration.precision != FLOAT32 else EXACT_IN_FLOAT32
     if error > exact and (shifted := _wrong_penalty(calls, declared, exact)):
         return shifted
@@ -68,12 +151,6 @@ def diagnose(
             "Its results are float64, but only as accurate as float32: some step rounds to that. "
             "If that is meant, declare it with\n    --precision float32\n  or\n"
             '    Candidate(..., precision="float32")'
-        )
-    if tolerance := _tolerance(solver, operations, plan, wrong):
-        advice = _how_to_declare(declared, declared, tolerance)
-        return (
-            "Its errors are the size that an iterative solver would leave. If that is meant, "
-            f"{advice}"
         )
     return ""
 
@@ -109,26 +186,31 @@ def probe(solver: Solver) -> tuple[Match, float] | None:
         return match, _tolerance(solver, [calls[0][0].operation], Plan("quick", 0), [])
 
 
-def declaration_line(fields: dict[str, str]) -> str:
-    return f"Candidate({', '.join(f'{name}={text}' for name, text in fields.items())})"
-
-
-def _how_to_declare(found: Convention, declared: Convention, tolerance: float) -> str:
-    before = declared.declaration()
-    fields = {name: text for name, text in found.declaration().items() if before.get(name) != text}
-    fields |= {
-        name: '"sum"' if name == "penalty" else "None"
-        for name in before.keys() - found.declaration().keys()
+def declaration_fields(options: Mapping[str, Any]) -> list[str]:
+    """The same options as keywords of a Candidate."""
+    texts = {
+        name: f"{value:g}" if name == "accuracy" else f'"{value}"'
+        for name, value in options.items()
     }
-    if callable(found.penalty) and found.penalty is declared.penalty:
-        fields.pop("penalty", None)
-    if tolerance:
-        fields["accuracy"] = f"{tolerance:g}"
-    line = declaration_line(fields).replace("(", "(..., ", 1)
-    if "lambda" in fields.get("penalty", ""):
-        return f"declare it:\n    {line}"
-    flags = " ".join(f"--{name} {text.strip(chr(34)).lower()}" for name, text in fields.items())
-    return f"declare it with\n    {flags}\n  or\n    {line}"
+    return [
+        f"{name}={text}".replace('standardize="none"', "standardize=None")
+        for name, text in texts.items()
+    ]
+
+
+def _options(found: Convention, declared: Convention, tolerance: float) -> dict[str, Any]:
+    before = declared.declaration()
+    changed = {name: text for name, text in found.declaration().items() if before[name] != text}
+    return changed | ({"accuracy": tolerance} if tolerance else {})
+
+
+def advice(options: Mapping[str, Any]) -> str:
+    if not options:
+        return ""
+    text = f" If that is meant, declare it with\n    {flags(options)}"
+    if options.get("intercept") in PLACES:
+        return text
+    return f"{text}\n  or\n    Candidate(..., {', '.join(declaration_fields(options))})"
 
 
 @contextmanager

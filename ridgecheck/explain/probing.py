@@ -2,20 +2,20 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 from itertools import islice, product
-from typing import Any, NamedTuple, get_args
+from typing import NamedTuple, get_args
 
 import numpy as np
-from scipy.optimize import minimize_scalar
 
-from ridgecheck.arrays import Array
 from ridgecheck.bounds.comparison import Malformed
+from ridgecheck.bounds.rounding import Arithmetic
 from ridgecheck.candidates.solver import Reply, Solver
 from ridgecheck.conventions import Convention, Intercept, Penalty, Standardize
 from ridgecheck.errors import NoVerdict
-from ridgecheck.judge import expect
+from ridgecheck.formulas import Formula
+from ridgecheck.judge import Expect, expect
 from ridgecheck.operations import Operation
 from ridgecheck.problems.arguments import PENALTY_GRID
 from ridgecheck.problems.examples import plain_examples
@@ -26,35 +26,24 @@ from ridgecheck.problems.problem import Problem
 EXACT = 1e-12
 LOOSE = 5e-3
 
-_SPREAD = "np.sqrt(np.cov(y, aweights=w, ddof=0))"
-_POWERS = ("lam", "lam**2", "1 / lam")
-_COUNTS = ("", " * w.sum()", " / w.sum()", " * (w.sum() - 1)", " * len(y)", " * w.mean()")
-_CONSTANTS = ("", " * 2", " / 2")
-_RESPONSES = (
-    "",
-    f" / {_SPREAD}",
-    " / np.sqrt(np.average(y**2, weights=w))",
-    f" / ({_SPREAD} * np.sqrt(len(y) / (len(y) - 1)))",
+# Factors of a formula, each from the most usual.
+_CONSTANTS = ("", "2*", "0.5*")
+_COUNTS = ("{}", "n*{}", "{}/n", "(n-1)*{}", "rows*{}", "{}*n/rows")
+_POWERS = ("lam", "lam**2", "1/lam")
+_SCALES = (
+    *("", "/sd_y", "/rms_y", "/sd_y*sqrt((rows-1)/rows)", "*p", "/p"),
+    *("*trace/p", "*centred_trace/p", "*trace/min(rows,p)", "*top", "*centred_top"),
 )
-_NAMED: dict[str, Penalty] = {"lam": "sum", "lam * w.sum()": "mean", "lam**2": "squared"}
-
-
-@dataclass(frozen=True)
-class Formula:
-    """A penalty convention that is its own source text, so what is printed is what was tested."""
-
-    formula: str
-
-    def __call__(self, lam: Any, X: Array, y: Array, w: Array) -> Any:
-        return _compiled(str(self))(lam, X, y, w)
-
-    def __str__(self) -> str:
-        return f"lambda lam, X, y, w: {self.formula}"
-
-
-@cache
-def _compiled(source: str) -> Any:
-    return eval(source, {"np": np})  # only ever the formulas above
+_NAMED: dict[str, Penalty] = {"lam": "sum", "n*lam": "mean", "lam**2": "squared"}
+COMMON = [
+    Convention(intercept, penalty)
+    for penalty in (_NAMED["lam"], _NAMED["n*lam"], Formula("2*n*lam"))
+    for intercept in get_args(Intercept)
+] + [
+    Convention("free", _NAMED[penalty], standardize)
+    for penalty in ("lam", "n*lam")
+    for standardize in get_args(Standardize)[:2]
+]
 
 
 class Match(NamedTuple):
@@ -90,12 +79,12 @@ def observe(solver: Solver) -> list[Call]:
     return [(problem, reply) for problem, reply in calls if not reply.failure]
 
 
-def misfit(calls: list[Call], convention: Convention) -> float:
+def misfit(calls: list[Call], convention: Convention, expect: Expect = expect) -> float:
     """The largest relative error of the answers, if they were meant for this convention."""
     worst = 0.0
     for problem, reply in calls:
         try:
-            comparisons = expect(problem, convention).compare(reply.values)
+            comparisons = expect(problem, convention, Arithmetic()).compare(reply.values)
         except (NoVerdict, Malformed):
             return np.inf
         for each in comparisons:
@@ -114,30 +103,36 @@ def _forms(calls: list[Call]) -> Iterator[Convention]:
 
 def effective_penalty(call: Call, form: Convention) -> tuple[float, float]:
     """The canonical penalty that best explains one answer, over the lam given, and the misfit."""
+    from scipy.optimize import minimize_scalar  # which is slow to import
 
     def squared_misfit(log_factor: float) -> float:
         factor = float(np.exp(log_factor))
         scaled = replace(form, penalty=lambda lam, X, y, w: lam * factor)
         return min(misfit([call], scaled), 1e6) ** 2
 
-    start = min(np.arange(-6.0, 6.1, 2.0), key=squared_misfit)
+    start = min(np.arange(-6.0, 8.1, 2.0), key=squared_misfit)
     best = minimize_scalar(squared_misfit, bounds=(start - 2, start + 2), options={"xatol": 1e-3})
     return float(np.exp(best.x)), float(best.fun) ** 0.5
 
 
-def _penalties() -> Iterator[tuple[int, Penalty]]:
+@cache
+def _penalties() -> list[tuple[int, Penalty]]:
     """Every combination, with how unusual it is."""
-    parts = (_POWERS, _COUNTS, _CONSTANTS, _RESPONSES)
-    for choice in product(*map(enumerate, parts)):
-        formula = "".join(text for _, text in choice)
+    found: list[tuple[int, Penalty]] = []
+    for choice in product(*map(enumerate, (_CONSTANTS, _COUNTS, _POWERS, _SCALES))):
+        constant, count, power, scale = (text for _, text in choice)
+        formula = (constant + count.format(power) + scale).replace("*1/", "/")
         rarity = sum(index + 2 * (index > 0) for index, _ in choice)
-        yield rarity, _NAMED.get(formula, Formula(formula))
+        found.append((rarity, _NAMED.get(formula) or Formula(formula)))
+    return found
 
 
 def identify(calls: list[Call]) -> Match | None:
     """The simplest convention that explains the answers as well as any other does."""
     if not calls:
         return None
+    if usual := next((each for each in COMMON if misfit(calls, each) <= EXACT), None):
+        return Match(usual, misfit(calls, usual))
     problem = calls[0][0]
     lam = float(np.ravel(getattr(problem, str(problem.operation.penalty)))[0])
     refits = problem.operation.refits

@@ -10,9 +10,11 @@ from ridgecheck.operations.cv import CV
 from ridgecheck.operations.df import DF
 from ridgecheck.operations.dual import DUAL
 from ridgecheck.operations.fit import FIT
+from ridgecheck.operations.fitted import FITTED
 from ridgecheck.operations.gcv import GCV
 from ridgecheck.operations.kernel import KERNEL
 from ridgecheck.operations.loo import LOO
+from ridgecheck.operations.loo_mse import LOO_MSE
 from ridgecheck.operations.loo_path import LOO_PATH
 from ridgecheck.operations.operation import Operation
 from ridgecheck.operations.path import PATH
@@ -27,11 +29,13 @@ OPERATIONS = {
     for operation in (
         FIT,
         PREDICT,
+        FITTED,
         DUAL,
         KERNEL,
         TIKHONOV,
         PATH,
         LOO,
+        LOO_MSE,
         LOO_PATH,
         GCV,
         DF,

@@ -166,6 +166,7 @@ def budget_reference(X: Array, y: Array, gamma: float, **weights: Array) -> tupl
 
 BUDGET = Operation(
     name="budget",
+    known_as="budget|constrained",
     further=(NORM_BUDGET,),
     results=("coef", "lam"),
     capabilities=USUAL_CAPABILITIES - {"multi_target"},

@@ -96,6 +96,7 @@ def cv_reference(X: Array, y: Array, lam: float, folds: list[Array], **weights: 
 
 CV = Operation(
     name="cv",
+    known_as=r"\bcv\b|fold|cross val",
     further=(PENALTY, FOLDS),
     results=("MSE",),
     capabilities=USUAL_CAPABILITIES | {"per_feature_lam"},

@@ -92,6 +92,7 @@ def df_reference(X: Array, y: Array, lam: float, **weights: Array) -> float:
 
 DF = Operation(
     name="df",
+    known_as=r"\b(e?do?f|freedom)\b",
     further=(PENALTY,),
     results=("df",),
     capabilities=USUAL_CAPABILITIES | {"per_feature_lam"},

@@ -74,6 +74,7 @@ def alpha_by_inverse(truth: Truth) -> float:
 
 DUAL = Operation(
     name="dual",
+    known_as="dual",
     further=(PENALTY,),
     results=("alpha",),
     capabilities=USUAL_CAPABILITIES | {"per_target_lam"},

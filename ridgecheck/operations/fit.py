@@ -27,6 +27,7 @@ def exact(problem: Problem, convention: Convention, rounding: Rounding) -> Expec
 
 FIT = Operation(
     name="fit",
+    is_usual=True,
     further=(PENALTY,),
     results=("coef", "intercept"),
     capabilities=USUAL_CAPABILITIES | {"per_target_lam", "per_feature_lam", "zero_lam"},

@@ -89,6 +89,8 @@ def in_mpmath(problem: Problem, convention: Convention) -> Iterator[list[Array]]
 
 GCV = Operation(
     name="gcv",
+    known_as="gcv|generali[sz]ed cross",
+    rescalings=("{} * len(y)", "{} / len(y)"),
     further=(PENALTY,),
     results=("GCV",),
     capabilities=USUAL_CAPABILITIES | {"per_feature_lam"},

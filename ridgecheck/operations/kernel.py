@@ -149,6 +149,7 @@ def kernel_reference(K: Array, y: Array, lam: float, **weights: Array) -> Array:
 
 KERNEL = Operation(
     name="kernel",
+    is_usual=True,
     design=KERNEL_MATRIX,
     further=(PENALTY,),
     results=("alpha",),

@@ -16,6 +16,8 @@ from ridgecheck.operations.operation import USUAL_CAPABILITIES, Effort, Operatio
 from ridgecheck.problems.arguments import PENALTY
 from ridgecheck.problems.problem import Problem
 
+LEAVES_ONE_OUT = r"\bloo|leave (one|1) out|\bpress\b|jackknife"
+
 
 def exact(problem: Problem, convention: Convention, rounding: Rounding) -> Expected:
     return expected(*loo_residuals(problem, convention, rounding, problem.lam))
@@ -23,6 +25,9 @@ def exact(problem: Problem, convention: Convention, rounding: Rounding) -> Expec
 
 LOO = Operation(
     name="loo",
+    known_as=LEAVES_ONE_OUT,
+    equivalents=("y - {}",),
+    rescalings=("-{}",),
     further=(PENALTY,),
     results=("residuals",),
     capabilities=USUAL_CAPABILITIES | {"per_target_lam", "per_feature_lam"},

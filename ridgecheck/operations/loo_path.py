@@ -36,6 +36,9 @@ def in_mpmath(problem: Problem, convention: Convention) -> Iterator[list[Array]]
 
 LOO_PATH = Operation(
     name="loo_path",
+    known_as=LOO.known_as,
+    equivalents=LOO.equivalents,
+    rescalings=LOO.rescalings,
     further=(PENALTY_GRID,),
     results=("residuals",),
     effort=SELECT.effort,

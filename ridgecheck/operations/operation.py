@@ -50,6 +50,15 @@ class Operation:
     refits: bool = False  # it fits subsets of the rows
     # Probing uses the first of these that a candidate has; None if the result tells too little.
     probing_order: int | None = None
+    # For reading code that does not say what it computes. A function is taken for this operation
+    # if its name matches `known_as`; `is_usual` ones need no such name.
+    known_as: str = ""
+    is_usual: bool = False
+    summarises: "Operation | None" = None  # naming that one also finds this
+    # How the result follows from what a function returns, which stands for {}. A rescaling could
+    # be a fault, so it is not tried on a function in the documented form.
+    equivalents: tuple[str, ...] = ()
+    rescalings: tuple[str, ...] = ()
     identities: list[Law] = field(default_factory=list, init=False)
 
     def __str__(self) -> str:

@@ -36,6 +36,7 @@ def in_mpmath(problem: Problem, convention: Convention) -> Iterator[list[Array]]
 
 PATH = Operation(
     name="path",
+    is_usual=True,
     further=(PENALTY_GRID,),
     results=("coef",),
     effort=Effort(1000, 12),

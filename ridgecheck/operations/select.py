@@ -77,6 +77,7 @@ def in_mpmath(problem: Problem, convention: Convention) -> Iterator[list[float]]
 
 SELECT = Operation(
     name="select",
+    known_as=rf"{LOO.known_as}|^select$",
     further=(PENALTY_GRID,),
     results=("lam",),
     effort=Effort(450, 8, large=((307, 7), (31, 263)), huge=((601, 7), (271, 131))),

@@ -29,6 +29,7 @@ def exact(problem: Problem, convention: Convention, rounding: Rounding) -> Expec
 
 TIKHONOV = Operation(
     name="tikhonov",
+    is_usual=True,
     further=(PENALTY_MATRIX,),
     results=("coef", "intercept"),
     effort=Effort(

@@ -51,6 +51,11 @@ class Baseline:
             ) from None
         return cls(path, document, entries, grades)
 
+    @property
+    def reading(self) -> str:
+        """It is only ever compared with the readings that are proposed, and never run."""
+        return str(self.document.get("reading") or "")
+
     def known(self, declaration: Declaration) -> list[Known]:
         return [
             known if "origins" in entry else upgraded(known, declaration)
@@ -139,6 +144,7 @@ class Baseline:
             "format": "ridgecheck baseline",
             "version": NEWEST_VERSION,
             "candidate": results.declaration.name,
+            "reading": results.declaration.reading and results.declaration.reading.key,
             "precision": results.precision,
             "grade": None if entries or not grades else max(grades.values()).label,
             "grades": {name: grade.label for name, grade in grades.items()},

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ridgecheck.judge import Miss
+from ridgecheck.options import flags
 from ridgecheck.report import storage
 from ridgecheck.report.headline import headline, trusted_range
 from ridgecheck.report.snippets import snippet
@@ -30,6 +31,10 @@ def as_dict(results: Results) -> dict[str, Any]:
         "profile": results.profile,
         "search": results.plan.search,
         "objective": str(declaration.convention),
+        "called_as": declaration.called_as,
+        "declines": results.declines,
+        "other_objective": results.other and _other(results.other, flags(results.flags)),
+        "undeclared": dict(results.tried),
         "seconds": round(results.seconds, 3),
         "stopped": results.stopped or None,
         "diagnosis": results.diagnosis or None,
@@ -71,6 +76,11 @@ def as_dict(results: Results) -> dict[str, Any]:
         "skipped": dict(results.skipped),
         "coverage": coverage(results),
     }
+
+
+def _other(results: Results, declared_by: str) -> dict[str, Any]:
+    """The whole report under that objective."""
+    return {"flags": declared_by} | as_dict(results)
 
 
 def _witness(witness: Finding | Shortfall, miss: Miss | None) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from ridgecheck.bounds.grades import Grade
 from ridgecheck.bounds.rounding import FLOAT64
 from ridgecheck.judge import DECLINED, GAVE_UP, NO_MEMORY, TOO_SLOW
+from ridgecheck.options import flags
 from ridgecheck.printable import plain
 from ridgecheck.results import Results
 
@@ -14,10 +15,22 @@ TRUSTED_DIGITS_IF_ROUGH = 3
 
 
 def headline(results: Results) -> str:
-    return plain(f"{results.verdict.upper()}  {results.declaration.name}: {standing(results)}")
+    return plain(f"{first_word(results)}  {results.declaration.name}: {standing(results)}")
+
+
+def first_word(results: Results) -> str:
+    """A candidate that is right under another objective has not failed, though its run has."""
+    if not (results.other and results.other.passed):
+        return results.verdict.upper()
+    return "UNDECLARED TOLERANCE" if list(results.flags) == ["accuracy"] else "OTHER OBJECTIVE"
 
 
 def standing(results: Results) -> str:
+    if other := results.other:
+        outcome = {"passed": "it passes", "failed": "it still fails"}.get(
+            other.verdict, "there is no verdict"
+        )
+        return f"with {flags(results.flags)} {outcome}: {standing(other)}"
     grade, new = results.grade, sum(each.known is None for each in results.findings)
     counts = [(new, "finding"), (len(results.findings) - new, "known finding")]
     parts = [f"{count} {noun}{'s' * (count > 1)}" for count, noun in counts if count]
@@ -80,6 +93,8 @@ def _limits(results: Results) -> list[str]:
             f"accepts left out {declined:,} of {tally.skipped.total() + len(tally.points):,} "
             "problems"
         )
+    if results.declines:
+        limits.append(f"it declines {' and '.join(results.declines)}")
     opening = NO_MEMORY.partition("{")[0]
     unable = sum(count for reason, count in tally.skipped.items() if reason.startswith(opening))
     counts = (

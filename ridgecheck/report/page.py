@@ -9,7 +9,7 @@ from ridgecheck import pages
 from ridgecheck.bounds.grades import Grade
 from ridgecheck.printable import plain
 from ridgecheck.report import text, wording
-from ridgecheck.report.headline import standing
+from ridgecheck.report.headline import first_word, standing
 from ridgecheck.report.snippets import snippet
 from ridgecheck.results import Results
 from ridgecheck.search.points import Point
@@ -20,6 +20,7 @@ WIDEST_CONDITION = 20  # in decades
 
 
 def render(results: Results) -> str:
+    word, banner, results = first_word(results), standing(results), text.shown(results)
     snippets = [snippet(results.declaration, each) for each in results.findings]
     return plain(
         pages.render(
@@ -27,7 +28,8 @@ def render(results: Results) -> str:
             "report.html",
             results=results,
             findings=list(zip(results.findings, snippets, strict=True)),
-            standing=standing(results),
+            first_word=word,
+            standing=banner,
             summary=text.summary_rows(results),
             explain=wording,
             plot=_digits_plot(results.tally.points),

@@ -19,4 +19,7 @@ def target_words(target: Target) -> str:
     """The target as it is written on a command line."""
     if not isinstance(target.subject, str):
         return "TARGET"
-    return "--exec " * target.is_command + shlex.quote(target.subject)
+    words = ["--exec"] * target.is_command + [target.subject]
+    for name, value in target.given.items():
+        words += ["--with", f"{name}={value!r}"]
+    return shlex.join(words + ["--device", str(target.device)] * bool(target.device))

@@ -21,7 +21,7 @@ from ridgecheck.files import cache_folder, read_versioned, write_atomically
 from ridgecheck.judge import judge
 from ridgecheck.laws.law import Violation
 from ridgecheck.laws.trial import Trial
-from ridgecheck.operations import LAWS
+from ridgecheck.operations import FIT, LAWS
 from ridgecheck.problems.own_data import Table, read_data
 from ridgecheck.problems.problem import Problem
 from ridgecheck.report import storage
@@ -158,7 +158,8 @@ def replay(
 ) -> tuple[Declaration, Finding | None]:
     """Run a saved case: its own check, then the contract. The user's overrides win."""
     operation = case.problem.operation
-    target = replace(target, operation=operation, overrides={**case.overrides, **target.overrides})
+    overrides = {**case.overrides, **target.overrides}
+    target = replace(target, operation=None if operation is FIT else operation, overrides=overrides)
     with closing(open_solver(target, timeout)) as solver:
         meet(solver)
         solver.declaration = replace(solver.declaration, digits=case.digits)

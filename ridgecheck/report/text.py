@@ -1,6 +1,7 @@
 """The report for a terminal."""
 
 from collections import Counter
+from dataclasses import replace
 from textwrap import indent
 
 from ridgecheck.candidates.solver import Declaration
@@ -82,11 +83,20 @@ def summary_rows(results: Results) -> Rows:
         rows.append(
             ("skipped", "\n".join(shown + [f"and {len(skipped) - 6} more"] * (len(skipped) > 6)))
         )
-    return rows + ([] if results.data else wording.not_covered(results)[:1])
+    return rows + ([] if results.data else wording.undeclared(results))
+
+
+def shown(results: Results) -> Results:
+    """The run that a report describes: under the objective that the candidate does solve."""
+    own = results.other or results
+    reading = own.declaration.reading
+    advice = dict.fromkeys([results.diagnosis, own.diagnosis, reading.remark if reading else ""])
+    return replace(own, diagnosis="\n\n".join(filter(None, advice)), notes=results.notes)
 
 
 def render(results: Results) -> str:
-    sections = [headline(results)]
+    first_line, results = headline(results), shown(results)
+    sections = [f"{first_line}\n{table([('called as', results.declaration.called_as)])}"]
     if results.stopped:
         sections.append(f"The run is not whole: {results.stopped}.")
     sections += filter(None, [results.diagnosis, "\n".join(results.notes)])
@@ -116,4 +126,5 @@ def failure_of(check: str, results: Results) -> str:
     if not own:
         return plain(next(row.reason for row in results.checks if row.name == check))
     details = [describe(finding, results.declaration, results) for finding in own]
-    return "\n\n".join(filter(None, [results.diagnosis, *results.notes, *details]))
+    opening = [headline(results)] * bool(results.other)
+    return "\n\n".join(filter(None, [*opening, results.diagnosis, *results.notes, *details]))

@@ -1,6 +1,7 @@
 """The wording of findings, shortfalls and coverage, for every format."""
 
 import shlex
+from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
@@ -165,6 +166,25 @@ def coverage(results: Results) -> dict[str, dict[str, int]]:
         group: {name: results.tally.coverage.get(name, 0) for name in names}
         for group, names in groups.items()
     }
+
+
+def undeclared(results: Results) -> Rows:
+    """The capabilities that were not swept, with what one trial of each showed."""
+    label, names = next(iter(not_covered(results)), ("", ""))
+    if label != "not declared":
+        return []
+    groups = defaultdict(list)
+    for name in names.split(", "):
+        groups[results.tried.get(name, "not tried")].append(name)
+    lines = [f"{outcome}: {', '.join(groups[outcome])}" for outcome in sorted(groups, reverse=True)]
+    return [
+        (
+            "not declared",
+            "\n".join([*lines, "(one trial each; --supports NAME checks one in full)"])
+            if results.tried
+            else names,
+        )
+    ]
 
 
 def not_covered(results: Results) -> Rows:

@@ -5,12 +5,15 @@ import multiprocessing
 import os
 import signal
 import sys
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from itertools import groupby
+from types import ModuleType
 
+import cloudpickle
 from threadpoolctl import threadpool_limits
 
 from ridgecheck.candidates.processes import when_parent_dies
@@ -22,6 +25,8 @@ from ridgecheck.search.plan import Plan
 from ridgecheck.search.sweep import Task
 from ridgecheck.search.tally import Tally
 
+# Forking spares each worker the imports; on macOS it is unsafe with Accelerate.
+START_METHOD = "fork" if sys.platform == "linux" else "spawn"
 BATCH_SECONDS = 0.1
 LARGEST_BATCH = 100
 
@@ -56,12 +61,15 @@ _job: Job
 
 
 def in_parallel(job: Job, work: Sequence[list[Task]], jobs: int) -> Generator[Tally, None, None]:
-    # Forking spares each worker the imports; on macOS it is unsafe with Accelerate.
-    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    context = multiprocessing.get_context(START_METHOD)
+    sent = job if START_METHOD == "fork" else cloudpickle.dumps(job)  # which can take __main__'s
     others = set(multiprocessing.active_children())
-    pool = ProcessPoolExecutor(jobs, context, initializer=_enlist, initargs=(job,))
+    pool = ProcessPoolExecutor(jobs, context, initializer=_enlist, initargs=(sent,))
     try:
-        for future in [pool.submit(_work, batch) for batch in work]:
+        # A spawned process would run the caller's script again, which then needs a guard.
+        with nullcontext() if sent is job else _without_main():
+            futures = [pool.submit(_work, batch) for batch in work]
+        for future in futures:
             yield future.result()
     except BrokenProcessPool:
         raise UsageError(
@@ -73,9 +81,18 @@ def in_parallel(job: Job, work: Sequence[list[Task]], jobs: int) -> Generator[Ta
         pool.shutdown()
 
 
-def _enlist(job: Job) -> None:
+@contextmanager
+def _without_main() -> Iterator[None]:
+    main, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
+    try:
+        yield
+    finally:
+        sys.modules["__main__"] = main
+
+
+def _enlist(job: Job | bytes) -> None:
     global _job
-    _job = job
+    _job = cloudpickle.loads(job) if isinstance(job, bytes) else job
     threadpool_limits(1)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, _leave)

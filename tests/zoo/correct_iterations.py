@@ -155,7 +155,7 @@ def _alone(tolerance, **operation):
 
 ITERATIONS = {
     "lsqr": _fit(centred(at_unit_scale(by_lsqr)), 1e-6),
-    "lsmr": _fit(centred(by_lsmr), 1e-4),
+    "lsmr": _fit(centred(at_unit_scale(by_lsmr)), 1e-4),
     "minres": _fit(centred(at_unit_scale(by_minres)), 1e-5),
     "conjugate_gradients": _fit(centred(by_conjugate_gradients), 1e-4),
     "preconditioned_gradients": _fit(centred(by_preconditioned_gradients), 1e-9),

@@ -283,6 +283,14 @@ def select_by(loo, weighted=True):
     return select
 
 
+def fitted_by(predict):
+    return lambda X, y, lam, w: predict(X, y, lam, X, w)
+
+
+def loo_mse_by(loo):
+    return lambda X, y, lam, w: np.average(loo(X, y, lam, w) ** 2, axis=0, weights=w).mean()
+
+
 def loo_path_by(loo):
     return lambda X, y, lams, w: np.array([loo(X, y, float(lam), w) for lam in lams])
 
@@ -445,6 +453,10 @@ OPERATIONS = {
         ),
         "stable",
     ),
+    "fitted_by_svd": (alone("fitted", fitted_by(predict_by_svd)), "direct"),
+    "fitted_by_inverse": (alone("fitted", fitted_by(predict_by_inverse)), "textbook"),
+    "loo_mse_by_svd": (alone("loo_mse", loo_mse_by(loo_by_svd)), "direct"),
+    "loo_mse_by_inverse": (alone("loo_mse", loo_mse_by(loo_by(hat_by_inverse))), "textbook"),
     "loo_path_by_svd": (alone("loo_path", loo_path_by(loo_by_svd)), "direct"),
     "loo_path_by_eigh": (alone("loo_path", loo_path_by_eigh), "textbook"),
     "gcv_by_inverse": (alone("gcv", gcv_by(hat_by_inverse)), "textbook"),
@@ -478,6 +490,8 @@ ALL_OPERATIONS = {
     "tikhonov": tikhonov_by_lstsq,
     "path": path_by_eigh,
     "loo": loo_by_svd,
+    "fitted": fitted_by(predict_by_svd),
+    "loo_mse": loo_mse_by(loo_by_svd),
     "loo_path": loo_path_by(loo_by_svd),
     "gcv": gcv_by(hat_by_inverse),
     "df": df_by_singular_values,

@@ -163,6 +163,36 @@ fault(loo_cancels_when_wide, accuracy="stable")
 
 
 @fault
+def fitted_without_the_mean(X, y, lam, w):
+    return right.predict_by_svd(X, y, lam, X, w) - w @ y / w.sum()
+
+
+@fault
+def fitted_in_weighted_units(X, y, lam, w):
+    return right.predict_by_svd(X, y, lam, X, w) * np.sqrt(w)
+
+
+@fault
+def fitted_interpolates_when_wide(X, y, lam, w):
+    return right.predict_by_svd(X, y, lam / (1 + (X.shape[1] > len(X))), X, w)
+
+
+@fault
+def loo_mse_as_a_variance(X, y, lam, w):
+    return np.var(right.loo_by_svd(X, y, lam, w))
+
+
+@fault
+def loo_mse_over_one_row_fewer(X, y, lam, w):
+    return np.sum(right.loo_by_svd(X, y, lam, w) ** 2) / (len(y) - (len(y) > 9))
+
+
+@fault
+def loo_mse_with_lam_off_by_1e_8(X, y, lam, w):
+    return np.mean(right.loo_by_svd(X, y, lam * (1 + 1e-8), w) ** 2)
+
+
+@fault
 def loo_path_sorted(X, y, lams, w):
     return [right.loo_by_svd(X, y, lam, w) for lam in np.sort(lams)]
 

@@ -4,8 +4,7 @@ from functools import partial
 from typing import Any
 
 from ridgecheck.arrays import Array
-from ridgecheck.candidates.candidate import Candidate
-from ridgecheck.candidates.estimators import has_two_rows
+from ridgecheck.candidates.candidate import Candidate, has_two_rows
 
 
 def ridge_loocv(X: Array, y: Array, lams: Any, *, chooses: bool) -> Any:

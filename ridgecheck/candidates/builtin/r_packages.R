@@ -4,7 +4,7 @@ needing <- function(package, fit) {
   if (!requireNamespace(package, quietly = TRUE)) {
     stop(sprintf('R needs the package %s: install.packages("%s")', package, package))
   }
-  fit
+  list(fit = fit)
 }
 
 delayedAssign("glmnet", needing("glmnet", function(X, y, lam, sample_weight = NULL) {

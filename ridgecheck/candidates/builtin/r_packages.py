@@ -8,7 +8,7 @@ import numpy as np
 
 from ridgecheck.arrays import Array
 from ridgecheck.candidates.candidate import Candidate
-from ridgecheck.candidates.program import from_program, r_command
+from ridgecheck.candidates.r_code import from_r
 
 
 def glmnet_penalty(lam: Any, X: Array, y: Array, w: Array) -> Any:
@@ -22,7 +22,8 @@ def glmnet_accepts(X: Array, y: Array) -> bool:
 
 
 def candidate(name: str) -> Candidate:
-    served = from_program(r_command(Path(__file__).with_suffix(".R"), name))
+    served = from_r(Path(__file__).with_suffix(".R"), name)
+    assert isinstance(served, Candidate)
     if name == "lm_ridge":
         return replace(served, standardize="population", accuracy="direct")
     return replace(

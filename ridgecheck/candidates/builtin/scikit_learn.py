@@ -4,8 +4,7 @@ from functools import partial
 from typing import Any
 
 from ridgecheck.arrays import Array
-from ridgecheck.candidates.candidate import Candidate
-from ridgecheck.candidates.estimators import has_two_rows
+from ridgecheck.candidates.candidate import Candidate, has_two_rows
 
 DENSE = frozenset({"sample_weight", "multi_target", "float32", "integer"})
 DEFAULT_TOLERANCE = 1e-4

@@ -1,0 +1,84 @@
+"""What a name suggests. Names only propose; trial calls decide."""
+
+import re
+from typing import Literal, TypeAlias
+
+Meaning: TypeAlias = Literal[
+    "X", "K", "y", "penalty", "perhaps penalty", "weights", "X_new", "y_new", "file", "setting", ""
+]
+
+_QUALIFIERS = (
+    r"(?:train(?:ing)?|trn?|data|matrix|mat|arr(?:ay)?|vec(?:tor)?|set|raw|np|pt|fit|in|"
+    r"scaled|cent[e]?red|std|norm\w*|values?|vals?|obs|\d+)*"
+)
+_UNSEEN = r"(?:test(?:ing)?|te|ts|tst|new|val(?:id(?:ation)?)?|pred\w*|star|eval\w*|query|dev)"
+_X = (
+    r"(?:t?x+[sc]?|a|phi|h|feat(?:ure)?s?|inputs?|design|predictors?|covariates|regressors|"
+    r"stim\w*|states?|samples|rows|exog|basis|points?)"
+)
+_Y = r"(?:y+[sc]?|t|b|targets?|labels?|resp(?:onses?)?|outputs?|outcomes?|endog|rhs)"
+
+
+def _qualified(stem: str) -> str:
+    return f"^{_QUALIFIERS}{stem}{_QUALIFIERS}$"
+
+
+def _unseen(stem: str) -> str:
+    return _qualified(f"(?:{_UNSEEN}{stem}|{stem}{_QUALIFIERS}{_UNSEEN})")
+
+
+# Tried in order, on the name in lower case and without underscores.
+_MEANINGS: tuple[tuple[Meaning, str], ...] = (
+    ("file", r"file|path$|dir$|folder|name|save|^dest|^out$|url|prefix|suffix|title|cache|^log$"),
+    ("X_new", _unseen(_X)),
+    ("y_new", _unseen(_Y)),
+    ("X", _qualified(_X) + r"|^(?:train(?:ing)?)?data$|^train$"),
+    ("y", _qualified(_Y)),
+    ("X_new", _qualified(_UNSEEN)),
+    ("K", _qualified("(?:gram|kernel|kk)") + r"|^k(?:train|tr|mat\w*|xx)$"),
+    ("setting", r"^l1|ratio|^penali[sz]e|^(?:n|num)(?:alphas|lam)"),
+    (
+        "penalty",
+        r"^l[ae]?m+[bd]*[as]*\d*$|lamb|lamd|lmb|lmd|lbd|lams?$|^lam|λ|l2|ridge|reg(?!ress)|penal|"
+        r"shrink|decay|tikh|damp|strength|^wd$",
+    ),
+    ("weights", r"^(?:sample|obs\w*|row|case|instance|data|point)?w(?:eights?|ts?|gts?|s)?$|^sw$"),
+    (
+        "setting",
+        r"^lr|rate|iter|epoch|step|tol|degree|order|seed|random|rng|batch|fold|split|momentum|"
+        r"^eta|thresh|cutoff|rcond|intercept|bias|normali|standardi|^cent|^scale|method|solver|"
+        r"mode|jobs|^cv$|width|^sigma$|rank|component|type|verbose|device|plot|copy|^coef0|init",
+    ),
+    ("perhaps penalty", r"alpha|α|^(?:l|k|c|gamma|delta|beta|mu|tau|rho|nu|eps\w*|sigma2)s?$"),
+)
+
+GRID = re.compile(r"(?<!l2)s$|grid|list|range|seq|candidates|values|vals|vec|arr|path")
+ITERATION = re.compile(r"^lr$|rate|iter|epoch|steps?$|tol|^eta")
+COEFFICIENTS = re.compile(
+    r"(?:^|_)(?:coef\w*|betas?|w|ws|weights?|theta|params?|slopes?|solution)(?:_?hat)?_?$", re.I
+)
+INTERCEPT = re.compile(
+    r"intercept|icpt|bias|const|offset|^(?:b|b_?0|beta_?0|w_?0|theta_?0)_?$", re.I
+)
+NOT_AN_INTERCEPT = re.compile(
+    r"mean|bar$|^my$|^ym$|mu|loss|mse|err|cost|score|r2|rss|sse|df|lam|alpha|iter|time|cond|sigma|var",
+    re.I,
+)
+SCALES = re.compile(r"std|scale|sigma|(?:^|_)sds?_?$", re.I)
+COLUMN_OF_ONES = re.compile(r"\bones\b|\b1s\b|intercept|bias|constant|offset", re.I)
+
+
+def compact(name: str) -> str:
+    """A pipeline's `step__alpha` is read as `alpha`."""
+    return (name.rstrip("_").rpartition("__")[2]).replace("_", "").lower()
+
+
+def meaning(name: str) -> Meaning:
+    if name == "K":
+        return "K"
+    return next((each for each, pattern in _MEANINGS if re.search(pattern, compact(name))), "")
+
+
+def words(name: str) -> str:
+    """`ridgeLOO_score` gives `ridge loo score`."""
+    return re.sub(r"[\W_]+", " ", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)).lower().strip()

@@ -1,0 +1,159 @@
+"""The readings of one call that may be judged, and how near each is to a ridge answer."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+import numpy as np
+
+from ridgecheck.arrays import Array, norm
+from ridgecheck.bounds.rounding import Arithmetic
+from ridgecheck.candidates.solver import Reply
+from ridgecheck.explain import probing
+from ridgecheck.explain.probing import COMMON
+from ridgecheck.judge import expect
+from ridgecheck.operations import Operation
+from ridgecheck.reading.answers import Answer
+from ridgecheck.reading.calls import Call
+from ridgecheck.reading.leaves import Leaf
+from ridgecheck.reading.names import COEFFICIENTS, INTERCEPT, NOT_AN_INTERCEPT
+from ridgecheck.reading.trials import FIRST, FLIPPED, Example, Run, posed
+
+# One number is easily matched by chance, so it must match closely.
+CLOSE_FOR_A_NUMBER = 1e-5
+_expect = cache(expect)
+
+
+def exact_result(operation: Operation, sample: Example = FIRST) -> Array:
+    return _expect(posed(operation, sample), COMMON[0], Arithmetic()).quantities[0].exact
+
+
+@dataclass(frozen=True, eq=False)
+class Option:
+    call: Call
+    answer: Answer
+    runs: Sequence[Run]  # on FIRST, FLIPPED and SECOND
+
+    @property
+    def operation(self) -> Operation:
+        return self.answer.operation
+
+    @property
+    def key(self) -> str:
+        """What a baseline pins."""
+        return "; ".join([*self.call.lines("f"), *self.answer.lines()])
+
+    @cached_property
+    def values(self) -> list[tuple[Array, ...]]:
+        return [() if run.error else run.values(self.answer) for run in self.runs]
+
+    @cached_property
+    def calls(self) -> list[probing.Call]:
+        pairs = zip(self.runs[::2], self.values[::2], strict=True)
+        return [(posed(self.operation, run.sample), Reply(got)) for run, got in pairs if got]
+
+    @cached_property
+    def is_plausible(self) -> bool:
+        """Whether it follows y as the operation's result does, be it right or wrong."""
+        if not (self.values[0] and self.values[1]):
+            return False
+        if not self.operation.has_one_answer and not self.answer.rank:
+            return bool(np.isclose(self.values[0][0], self.runs[0].names["lams"]).any())
+        exact, flipped = exact_result(self.operation), exact_result(self.operation, FLIPPED)
+        factor = np.sum(exact * flipped) / np.sum(exact * exact)
+        is_input = not self.answer.rank and np.allclose(self.values[0][0], FIRST.lam)
+        return not is_input and _follows(self.values[0][0], self.values[1][0], factor)
+
+    @cached_property
+    def common(self) -> probing.Match:
+        """The best of the usual conventions."""
+        best = probing.Match(COMMON[0], np.inf)
+        for convention in COMMON if self.calls else ():
+            if (error := probing.misfit(self.calls, convention, _expect)) < best.error:
+                best = probing.Match(convention, error)
+            if error <= min(self._limit, CLOSE_FOR_A_NUMBER):
+                break
+        return best
+
+    @property
+    def is_common(self) -> bool:
+        return self.common.error <= self._limit
+
+    @cached_property
+    def match(self) -> probing.Match | None:
+        """Under any convention that can be named, which takes longer to find."""
+        if self.is_common:
+            return self.common
+        if self.operation.probing_order is None or not self.is_plausible:
+            return None
+        calls = self.calls
+        if self.answer.rank == 2:  # one penalty tells as much as a grid
+            calls = [
+                (each.but(lams=each.lams[:1]), Reply((got.values[0][:1],))) for each, got in calls
+            ]
+        found = probing.identify(calls)
+        return found if found and found.error <= self._limit else None
+
+    @property
+    def _limit(self) -> float:
+        if self.answer.rank:
+            return probing.LOOSE
+        return CLOSE_FOR_A_NUMBER * self.operation.has_one_answer
+
+
+def _follows(value: Array, flipped: Array, factor: float) -> bool:
+    return (
+        value.shape == flipped.shape and norm(flipped - factor * value) <= norm(factor * value) / 4
+    )
+
+
+def without_hiding(options: Sequence[Option], leaves: Sequence[Leaf]) -> Iterator[Option]:
+    """Leave out the readings that pass over something that claims to be part of the answer."""
+    has_predictions = any(leaf.is_prediction for leaf in leaves)
+    fits = [each for each in options if each.operation.may_return_intercept]
+    claimed = [each.answer.second for each in fits if _claims_intercept(each, has_predictions)]
+    named = {each.operation for each in options if COEFFICIENTS.search(each.answer.leaf.name)}
+    for option in options:
+        answer, operation = option.answer, option.operation
+        must_be_named = "coef" in operation.results and operation in named
+        if must_be_named and not COEFFICIENTS.search(answer.leaf.name):
+            continue
+        if (
+            option not in fits
+            or answer.intercept_at
+            or answer.transform != "{}"  # scaled coefficients come with a centred intercept
+            or answer.second in (claimed or [None])
+            or (not claimed and _may_be_intercept(option))
+        ):
+            yield option
+
+
+def _seconds(option: Option) -> list[float]:
+    return [float(np.ravel(values[1])[0]) for values in option.values[:2] if len(values) == 2]
+
+
+def _claims_intercept(option: Option, has_predictions: bool) -> bool:
+    """A model that predicts may keep its intercept for centred columns, except as `intercept_`."""
+    second = option.answer.second
+    if second is None:
+        return False
+    if has_predictions:
+        return second.name == "intercept_"
+    if INTERCEPT.search(second.name):
+        return (
+            not re.match(r"(fit|use|add|has|with)_?", second.name)
+            and len(set(_seconds(option)) - {1.0}) > 0
+        )
+    result = option.runs[0].names.get("result")
+    is_loss = len(_seconds(option)) == 2 and min(_seconds(option)) > 0
+    is_pair = isinstance(result, tuple | list) and len(result) == 2
+    is_formula = not second.name.isidentifier()
+    return is_pair and not is_loss and (is_formula or not NOT_AN_INTERCEPT.search(second.name))
+
+
+def _may_be_intercept(option: Option) -> bool:
+    """An unclaimed number is the intercept only if that makes a ridge answer."""
+    values = _seconds(option)
+    is_odd = len(values) == 2 and values[0] * values[1] < 0
+    return is_odd and option.match is not None

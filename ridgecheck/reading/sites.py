@@ -1,0 +1,169 @@
+"""The ways into a function, a class or an instance, and the parameters of each."""
+
+import ast
+import inspect
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from inspect import Parameter
+from textwrap import dedent
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+from ridgecheck.reading.names import meaning
+
+Owner: TypeAlias = Literal["call", "constructor", "instance"]
+
+FITTING = re.compile(r"fit|train|solve|learn|estimat|regress|ridge|closed|normal_eq|^run|^compute$")
+NOT_FITTING = re.compile(
+    r"^_(?!_call__)|predict|score|loss|cost|error|mse|r2|gradient$|grad$|plot|show|print|save|load|"
+    r"write|dump|export|delete|remove|transform|^set_|^get_params|eval|split|partial"
+)
+
+
+class Slot(NamedTuple):
+    name: str
+    owner: Owner = "call"
+    is_required: bool = True
+    default: Any = None
+    is_positional: bool = True
+    is_nameless: bool = False  # it can only be given by position
+    annotation: str = ""
+
+
+class Site(NamedTuple):
+    """`method` is called on a model if there is one to make, and otherwise on the subject."""
+
+    slots: tuple[Slot, ...]
+    makes: Literal["", "class", "instance"] = ""
+    method: str = ""
+    has_set_params: bool = False
+    takes_any_keyword: bool = False
+    cost: float = 0.0
+
+    def setting(self, name: str) -> Any:
+        return next((slot.default for slot in self.slots if slot.name == name), None)
+
+
+def is_model(subject: Any) -> bool:
+    if inspect.ismodule(subject):
+        return False
+    if inspect.isclass(subject) or callable(getattr(subject, "fit", None)):
+        return True
+    return not callable(subject) and any(_methods(subject))
+
+
+def sites(subject: Any) -> list[Site]:
+    if not is_model(subject):
+        return [Site(slots_of(subject), takes_any_keyword=_takes_any_keyword(subject))]
+    is_class = inspect.isclass(subject)
+    own = slots_of(subject, "constructor") if is_class else _settings(subject)
+    base = Site(
+        own,
+        "class" if is_class else "instance",
+        has_set_params=hasattr(subject, "set_params"),
+        takes_any_keyword=is_class and _takes_any_keyword(subject),
+    )
+    found = []
+    for name, cost in _methods(subject):
+        is_bound = isinstance(
+            inspect.getattr_static(subject, name, None), staticmethod | classmethod
+        )
+        slots = slots_of(getattr(subject, name))[is_class and not is_bound :]
+        if is_class and is_bound:
+            found.append(Site(slots, method=name, cost=cost))
+        else:
+            slots = (*own, *slots, *_pipeline_weights(subject))
+            found.append(base._replace(slots=slots, method=name, cost=cost))
+    return [*found, *[base._replace(cost=0.2)] * is_class]
+
+
+def _methods(subject: Any) -> Iterator[tuple[str, float]]:
+    """Those that may fit. If there is a `fit`, no other may stand in for it."""
+    if callable(getattr(subject, "fit", None)):
+        yield "fit", 0.0
+        return
+    for name in dir(subject):
+        member = inspect.getattr_static(subject, name, None)
+        is_method = inspect.isfunction(member) or isinstance(member, staticmethod | classmethod)
+        if is_method and not NOT_FITTING.search(name.lower()):
+            meanings = {meaning(slot.name) for slot in slots_of(getattr(subject, name))}
+            if FITTING.search(name.lower()):
+                yield name, 0.1
+            elif {"X", "y"} <= meanings:
+                yield name, 0.5
+
+
+def slots_of(function: Callable[..., Any], owner: Owner = "call") -> tuple[Slot, ...]:
+    usual = tuple(Slot(name, owner, is_nameless=True) for name in ("X", "y", "lam"))
+    try:
+        parameters = inspect.signature(function).parameters.values()
+    except (ValueError, TypeError):  # compiled code need not tell
+        return usual
+    slots = tuple(
+        Slot(
+            each.name,
+            owner,
+            each.default is Parameter.empty,
+            None if each.default is Parameter.empty else each.default,
+            each.kind != Parameter.KEYWORD_ONLY,
+            each.kind == Parameter.POSITIONAL_ONLY,
+            "" if each.annotation is Parameter.empty else str(each.annotation),
+        )
+        for each in parameters
+        if each.kind not in (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
+    )
+    if owner == "call" and any(each.kind == Parameter.VAR_POSITIONAL for each in parameters):
+        named = sum(slot.is_positional for slot in slots)
+        return (*slots[:named], *usual[named:], *slots[named:])
+    return slots
+
+
+def _takes_any_keyword(function: Callable[..., Any]) -> bool:
+    with suppress(ValueError, TypeError):
+        parameters = inspect.signature(function).parameters.values()
+        return any(each.kind == Parameter.VAR_KEYWORD for each in parameters)
+    return True
+
+
+def _settings(model: Any) -> tuple[Slot, ...]:
+    """Data that a model holds from an earlier fit are not its settings."""
+    found = model.get_params() if hasattr(model, "get_params") else getattr(model, "__dict__", {})
+    return tuple(
+        Slot(name, "instance", False, value, is_positional=False)
+        for name, value in found.items()
+        if meaning(name) not in ("X", "y", "weights") and not hasattr(value, "fit")
+    )
+
+
+def _pipeline_weights(subject: Any) -> tuple[Slot, ...]:
+    steps = getattr(subject, "named_steps", None)
+    if not isinstance(steps, dict):
+        return ()
+    weighted = [
+        name
+        for name, step in steps.items()
+        if hasattr(step, "fit") and "sample_weight" in inspect.signature(step.fit).parameters
+    ]
+    if weighted[-1:] != list(steps)[-1:]:
+        return ()
+    return tuple(Slot(f"{name}__sample_weight", "call", False, None, False) for name in weighted)
+
+
+def source_text(subject: Any) -> str:
+    subject = getattr(subject, "func", subject)
+    if isinstance(text := getattr(subject, "source_text", None), str):  # of another language
+        return text
+    with suppress(OSError, TypeError):
+        is_code = inspect.isroutine(subject) or inspect.isclass(subject)
+        return dedent(inspect.getsource(subject if is_code else type(subject)))
+    return ""
+
+
+def returned_names(function: Any) -> list[str]:
+    """The text of each part of the tuple in a function's last `return`."""
+    with suppress(SyntaxError):
+        nodes = ast.walk(ast.parse(source_text(function)))
+        returns = [node for node in nodes if isinstance(node, ast.Return) and node.value]
+        if returns and (value := max(returns, key=lambda node: node.lineno).value):
+            return [ast.unparse(part) for part in getattr(value, "elts", ())]
+    return []

@@ -1,0 +1,258 @@
+"""Ways in which people write ridge code. Each is right, and wrong once `FAULT` is switched on."""
+
+from collections import namedtuple
+from dataclasses import dataclass
+from types import SimpleNamespace
+
+import numpy as np
+
+from tests.zoo.correct_fits import svd
+
+FAULT = 0.0  # a relative error in the penalty
+Fit = namedtuple("Fit", "rss bias slopes")
+
+
+def slopes(X, y, lam):
+    X, y = np.asarray(X, float), np.asarray(y, float)
+    U, s, Vt = np.linalg.svd(X, full_matrices=False)
+    return (Vt.T * (s / (s * s + lam * (1 + FAULT)))) @ (U.T @ y)
+
+
+def centred(X, y, lam, w=None):
+    w = np.ones(len(y)) if w is None else w
+    means, level, root = w @ X / w.sum(), w @ y / w.sum(), np.sqrt(w)
+    coef = slopes(root[:, None] * (X - means), root * (y - level), lam)
+    return coef, level - means @ coef
+
+
+def held_out(X, y, lam):
+    return y - loo_by_inverse(X, y, lam * (1 + FAULT))
+
+
+def loo_by_inverse(X, y, lam):
+    inverse = np.linalg.inv(X @ X.T + lam * np.eye(len(y)))
+    return inverse @ y / inverse.diagonal()
+
+
+def response_first(y, tx, lambda_):
+    w = slopes(tx, y, lambda_)
+    loss = np.mean((y - tx @ w) ** 2)
+    return w, loss
+
+
+def with_its_loss(X, y, lam):
+    coef = slopes(X, y, lam)
+    return coef, np.sum((y - X @ coef) ** 2)
+
+
+def meaningless_names(q, r, e):
+    return slopes(e, q, r)
+
+
+def keyword_only(A, b, *, damping, verbose):
+    return slopes(A, b, damping)
+
+
+def among_other_options(X, y, max_iter=5, alpha=0.1, l2=0.0, log_file="run.log"):
+    return slopes(X, y, l2)
+
+
+def required_weights(X, y, w, lam):
+    return centred(X, y, lam, w)
+
+
+def weights_by_another_name(X, y, lam, obs_weights=None):
+    return centred(X, y, lam, obs_weights)
+
+
+def weight_matrix(X, y, W, lam):
+    return centred(X, y, lam, W.diagonal())
+
+
+def two_dimensional_response(X, Y, alpha):
+    _, _ = Y.shape
+    return slopes(X, Y, alpha).T
+
+
+def samples_in_columns(states, targets, ridge):
+    _, _ = targets.shape
+    return slopes(states.T, targets.T, ridge).T
+
+
+def ones_from_the_caller(X, y, lam):
+    """The first column of X holds ones."""
+    if not (X[:, 0] == 1).all():
+        raise ValueError("no ones")
+    coef, intercept = centred(X[:, 1:], y, lam)
+    return np.r_[intercept, coef]
+
+
+def matrices_only(xMat, yMat, lam=0.2):
+    return np.asmatrix(slopes(xMat.A, yMat.A, lam))
+
+
+def lists(rows, values_, lam):
+    return slopes([[*row] for row in rows + []], values_ + [], lam).tolist()  # noqa: RUF005
+
+
+def frames(features, target, alpha):
+    import pandas
+
+    coef = slopes(features.to_numpy(), target.to_numpy(), alpha)
+    return pandas.DataFrame({"name": features.columns, "coef": coef})
+
+
+def from_sums(XtX, Xty, lam):
+    return np.linalg.solve(XtX + lam * (1 + FAULT) * np.eye(len(XtX)), Xty)
+
+
+def from_factors(U, s, Vt, y, lam):
+    return Vt.T @ (s / (s * s + lam * (1 + FAULT)) * (U.T @ y))
+
+
+def in_a_dict(X, y, lam):
+    coef, intercept = centred(X, y, lam)
+    return {"n": len(y), "ols": svd(X, y, 1e-3), "intercept": intercept, "coef": coef}
+
+
+def in_a_named_tuple(X, y, lam):
+    coef, intercept = centred(X, y, lam)
+    return Fit(1.0, intercept, coef)
+
+
+def in_an_object(X, y, lam):
+    return SimpleNamespace(summary=SimpleNamespace(beta=slopes(X, y, lam)[:, None]))
+
+
+def in_a_closure(X, y, lam):
+    coef = slopes(X, y, lam)
+    return lambda rows: rows @ coef
+
+
+def intercept_first(X, y, lam):
+    return np.r_[centred(X, y, lam)[::-1]]
+
+
+def intercept_last(X, y, lam):
+    return np.r_[centred(X, y, lam)]
+
+
+def intercept_before_the_slopes(X, y, lam):
+    return centred(X, y, lam)[::-1]
+
+
+def scores_a_test_set(x_train, y_train, x_test, y_test, reg):
+    predictions = x_test @ slopes(x_train, y_train, reg)
+    return np.mean((predictions - y_test) ** 2), predictions
+
+
+def path_in_columns(X, y, alphas):
+    return np.column_stack([slopes(X, y, alpha) for alpha in alphas])
+
+
+def path_of_dicts(X, y, lambdas):
+    return [{"lambda": lam, "beta": slopes(X, y, lam)} for lam in lambdas]
+
+
+def loo_predictions(X, y, lam):
+    return held_out(X, y, lam)
+
+
+def loocv_error(X, y, lam):
+    return np.mean((y - held_out(X, y, lam)) ** 2)
+
+
+def best_by_leave_one_out(X, y, grid_of_lambdas):
+    scores = [np.sum((y - held_out(X, y, lam * (1 + 900 * FAULT))) ** 2) for lam in grid_of_lambdas]
+    return grid_of_lambdas[np.argmin(scores)]
+
+
+def smoothed(X, y, lam):
+    return X @ slopes(X, y, lam)
+
+
+def on_a_kernel(gram, y, noise):
+    return np.linalg.solve(gram + noise * (1 + FAULT) * np.eye(len(gram)), y)
+
+
+class OwnNames:
+    def __init__(self, strength):
+        self.strength = strength
+
+    def learn(self, inputs, outputs):
+        self._w, self._b = centred(inputs, outputs, self.strength)
+
+
+class PenaltyInTheMethod:
+    def train(self, y, X, lmbda):
+        self.theta = np.r_[centred(X, y, lmbda)[::-1]]
+
+    def forecast(self, X):
+        return X @ self.theta[1:] + self.theta[0]
+
+
+class DataInTheConstructor:
+    def __init__(self, X, y):
+        self.X, self.y = X, y
+
+    def solve(self, penalty):
+        return slopes(self.X, self.y, penalty)
+
+
+@dataclass
+class FitsAtOnce:
+    X: np.ndarray
+    y: np.ndarray
+    lam: float
+
+    @property
+    def coefficients(self):
+        return slopes(self.X, self.y, self.lam)
+
+
+def torch_tensors(X, y, lam):
+    import torch
+
+    eye = torch.eye(X.size(1), dtype=X.dtype)
+    return torch.linalg.solve(X.T @ X + lam * (1 + FAULT) * eye, X.T @ y).requires_grad_()
+
+
+def torch_defaults(X, y, lam):
+    import torch
+
+    return torch.linalg.solve(X.mT @ X + lam * (1 + FAULT) * torch.eye(X.size(1)), X.T @ y)
+
+
+# Each with the operations that it is read as, and any library that it needs.
+FORMS = {
+    **dict.fromkeys(
+        [
+            *(response_first, with_its_loss, meaningless_names, keyword_only, among_other_options),
+            *(required_weights, weights_by_another_name, weight_matrix, two_dimensional_response),
+            *(
+                samples_in_columns,
+                ones_from_the_caller,
+                matrices_only,
+                lists,
+                from_sums,
+                from_factors,
+            ),
+            *(in_a_dict, in_a_named_tuple, in_an_object, intercept_first, intercept_last),
+            *(intercept_before_the_slopes, OwnNames, DataInTheConstructor, FitsAtOnce),
+        ],
+        ("fit", None),
+    ),
+    frames: ("fit", "pandas"),
+    torch_tensors: ("fit", "torch"),
+    torch_defaults: ("fit", "torch"),
+    in_a_closure: ("predict", None),
+    scores_a_test_set: ("predict", None),
+    path_in_columns: ("path", None),
+    path_of_dicts: ("path", None),
+    loo_predictions: ("loo", None),
+    loocv_error: ("loo_mse", None),
+    best_by_leave_one_out: ("select", None),
+    smoothed: ("fitted", None),
+    on_a_kernel: ("kernel", None),
+    PenaltyInTheMethod: ("fit predict", None),
+}
