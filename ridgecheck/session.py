@@ -200,9 +200,5 @@ def _explain(investigator: Investigator, results: Results, other: Convention | N
     results.diagnosis, results.flags = diagnose(
         solver, results.findings, results.plan, tally.largest, other
     )
-    # A program behind the line protocol cannot be sent most of them.
-    is_python = not any(
-        "ridgecheck.candidates" in each for each in solver.declaration.sources.values()
-    )
-    if results.passed and is_python and not (data or results.only):
+    if results.passed and not (data or results.only or solver.declaration.is_program):
         results.tried = try_undeclared(solver)

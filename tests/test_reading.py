@@ -88,6 +88,16 @@ def path_in_another_order(X, y, lams):
     return np.array([slopes(X, y, lam) for lam in np.sort(lams)])
 
 
+def dual_beside_wrong_slopes(X, y, lam):
+    beta = 1.1 * slopes(X, y, lam)
+    return beta, np.linalg.solve(X @ X.T + lam * np.eye(len(y)), y)
+
+
+def fit(X, y, lam):
+    """In the documented form, so its name says that these should be coefficients."""
+    return X @ slopes(X, y, lam)
+
+
 def clipped(X, y, lam):
     return np.maximum(slopes(X, y, lam), 0)
 
@@ -108,6 +118,8 @@ class RightOnlyInAnotherMethod:
         right_in_a_spare_result,
         wrong_slopes_beside_right_predictions,
         path_in_another_order,
+        dual_beside_wrong_slopes,
+        fit,
         clipped,
         RightOnlyInAnotherMethod,
     ],
@@ -259,3 +271,12 @@ def test_a_baseline_pins_the_reading(tmp_path):
     file.write_text(json.dumps(json.loads(file.read_text()) | {"reading": "exit()"}))
     with pytest.raises(UsageError, match="pins the call"):
         quick(as_written.intercept_first, **options)
+
+
+def test_degrees_of_freedom_need_no_response():
+    def effective_size(X, lam):
+        squares = np.linalg.svd(X, compute_uv=False) ** 2
+        return np.sum(squares / (squares + lam))
+
+    assert "PASSED" in (said := repr(quick(effective_size, only="matches_oracle")))
+    assert "read as df" in said

@@ -11,8 +11,9 @@ import numpy as np
 from ridgecheck.bounds.rounding import PRECISIONS
 from ridgecheck.candidates.candidate import Candidate, Function
 from ridgecheck.candidates.loading import Target
+from ridgecheck.candidates.r_code import RFunction
 from ridgecheck.candidates.solver import Declaration
-from ridgecheck.candidates.sources import read_source, source_of
+from ridgecheck.candidates.sources import program_behind, read_source, source_of
 from ridgecheck.conventions import Convention
 from ridgecheck.errors import UsageError
 from ridgecheck.formulas import Formula
@@ -56,6 +57,7 @@ def declare(
             for each, call in functions.items()
         },
         reading=reading,
+        is_program=isinstance(subject, RFunction) or any(map(program_behind, functions.values())),
         infer_intercept=candidate.intercept is None,
         precision=PRECISIONS.get(str(candidate.precision)),
     )

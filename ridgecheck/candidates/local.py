@@ -21,9 +21,10 @@ from ridgecheck.candidates.marshalling import changed_inputs, lay_out, read_resu
 from ridgecheck.candidates.program import ProgramDied, ProgramError
 from ridgecheck.candidates.solver import OUT_OF_MEMORY, Failure, Reply, is_huge
 from ridgecheck.problems.problem import Problem
+from ridgecheck.reading.finishing import documented
 from ridgecheck.reading.reading import Reading
 from ridgecheck.reading.searching import Search
-from ridgecheck.reading.settling import documented, settle
+from ridgecheck.reading.settling import settle
 
 # On a huge problem a call may allocate this much, plus a multiple of its input.
 MEMORY_ALLOWANCE = 2**31

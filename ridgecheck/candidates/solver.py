@@ -47,6 +47,7 @@ class Declaration:
     sources: Mapping[Operation, str]  # Python that defines each operation, for snippets
     infer_intercept: bool  # it was left open, so a first call has to settle it
     reading: Reading | None = None  # unless it is a Candidate, which declares its own calls
+    is_program: bool = False  # it is behind the line protocol, which carries dense float64 only
     is_open: bool = False  # the reading is the documented one, until it has been tried
     returns_intercept: frozenset[Operation] = frozenset()  # the operations that return a pair
     precision: Precision | None = None  # if it was left open, until a first call has settled it

@@ -19,11 +19,16 @@ from ridgecheck.reading.reading import Reading
 ADAPTERS = ("ridgecheck.candidates.", "ridgecheck.operations.")
 
 
+def program_behind(function: Function) -> Program | None:
+    owner = getattr(getattr(function, "func", None), "__self__", None)
+    return owner if isinstance(owner, Program) else None
+
+
 def source_of(operation: str, function: Function, target: Target) -> str:
     """Adapters are self-contained functions, so their own text serves."""
     adapter = function.func if isinstance(function, partial) else function
     keywords = dict(function.keywords) if isinstance(function, partial) else {}
-    if isinstance(program := getattr(adapter, "__self__", None), Program):
+    if program := program_behind(function):
         return (
             "from functools import partial\n"
             "from ridgecheck.candidates.program import Program\n"

@@ -66,13 +66,11 @@ class Call(NamedTuple):
         site, arguments = self.binding.site, self._arguments("call")
         if not site.makes:
             return [f"result = {subject}{'.' * bool(site.method)}{site.method}({arguments})"]
-        lines = [f"model = {subject}({self._arguments('constructor')})"]
-        if site.makes == "instance":
+        made = f"{subject}({self._arguments('constructor')})"
+        lines = [f"model = {made if site.makes == 'class' else f'copy.deepcopy({subject})'}"]
+        if settings := self._arguments("instance"):
             setter = "model.set_params" if site.has_set_params else "vars(model).update"
-            lines = [f"model = copy.deepcopy({subject})"]
-            lines += [
-                f"{setter}({settings})" for settings in [self._arguments("instance")] if settings
-            ]
+            lines.append(f"{setter}({settings})")
         return [*lines, *[f"result = model.{site.method}({arguments})"] * bool(site.method)]
 
     @property
@@ -93,7 +91,14 @@ class Call(NamedTuple):
         design = self.binding.slot(DESIGN)
         is_kernel = design is not None and meaning(design.name) == "K"
         roles = [pair for pair in self.binding.values if pair[1] in (DESIGN, RESPONSE, PENALTY)]
-        return (is_kernel or self.design == "X") and all(_cost(*pair) != MISNAMED for pair in roles)
+        takes_y = any(
+            value == RESPONSE or value.endswith("@ y") for _, value in self.binding.values
+        )
+        return (
+            takes_y
+            and (is_kernel or self.design == "X")
+            and all(_cost(*pair) != MISNAMED for pair in roles)
+        )
 
     @property
     def takes_new_rows(self) -> bool:
@@ -175,6 +180,12 @@ def _bindings(site: Site, given: Mapping[str, Any], device: str | None) -> Itera
         }
         if any(re.search(stand_in, text) for text in fillers.values()):
             costs[None] = 0.5
+        elif (
+            role == RESPONSE
+            and sum(slot.is_required for slot in slots) <= 2
+            and 0 not in costs.values()
+        ):
+            costs[None] = MISNAMED  # the degrees of freedom need no y
         options.append(sorted(costs.items(), key=lambda pair: pair[1])[:4])
     for choice in product(*options):
         places = [at for at, _ in choice if at is not None]

@@ -52,7 +52,7 @@ _MEANINGS: tuple[tuple[Meaning, str], ...] = (
     ("perhaps penalty", r"alpha|α|^(?:l|k|c|gamma|delta|beta|mu|tau|rho|nu|eps\w*|sigma2)s?$"),
 )
 
-GRID = re.compile(r"(?<!l2)s$|grid|list|range|seq|candidates|values|vals|vec|arr|path")
+GRID = re.compile(r"\w\ws$|grid|list|range|seq|candidates|values|vals|vec|arr|path")
 ITERATION = re.compile(r"^lr$|rate|iter|epoch|steps?$|tol|^eta")
 COEFFICIENTS = re.compile(
     r"(?:^|_)(?:coef\w*|betas?|w|ws|weights?|theta|params?|slopes?|solution)(?:_?hat)?_?$", re.I

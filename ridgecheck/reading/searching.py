@@ -221,7 +221,8 @@ class Search:
             if plausible := [each for each in group if each.is_plausible]:
                 attempt.eligible = attempt.judgeable = plausible
                 return attempt
-        attempt.eligible = [each for each in options if each.is_plausible]
+        is_declared_fit = self.is_documented and self.name == FIT.name
+        attempt.eligible = [each for each in options if each.is_plausible and not is_declared_fit]
         attempt.judgeable = [each for each in named + usual if each.answer.rank or self.wanted]
         return attempt
 

@@ -49,7 +49,8 @@ def is_model(subject: Any) -> bool:
         return False
     if inspect.isclass(subject) or callable(getattr(subject, "fit", None)):
         return True
-    return not callable(subject) and any(_methods(subject))
+    takes_a_penalty = callable(subject) and len(slots_of(subject)) > 2
+    return not takes_a_penalty and any(_methods(subject))
 
 
 def sites(subject: Any) -> list[Site]:
@@ -57,6 +58,9 @@ def sites(subject: Any) -> list[Site]:
         return [Site(slots_of(subject), takes_any_keyword=_takes_any_keyword(subject))]
     is_class = inspect.isclass(subject)
     own = slots_of(subject, "constructor") if is_class else _settings(subject)
+    if is_class and not own:  # its penalty may be an attribute that the constructor sets
+        with suppress(Exception):
+            own = _settings(subject())
     base = Site(
         own,
         "class" if is_class else "instance",

@@ -5,6 +5,7 @@ from collections import defaultdict
 from ridgecheck.bounds.grades import Grade
 from ridgecheck.bounds.rounding import FLOAT64
 from ridgecheck.judge import DECLINED, GAVE_UP, NO_MEMORY, TOO_SLOW
+from ridgecheck.operations import FIT
 from ridgecheck.options import flags
 from ridgecheck.printable import plain
 from ridgecheck.results import Results
@@ -75,7 +76,9 @@ def _trusted(results: Results) -> str:
 
 
 def _limits(results: Results) -> list[str]:
-    tally, limits = results.tally, []
+    tally, limits, declaration = results.tally, [], results.declaration
+    if declaration.reading and not results.target.operation and FIT not in declaration.supports:
+        limits.append(f"read as {' and '.join(map(str, declaration.supports))}")
     if results.only:
         limits.append(
             f"only {', '.join(results.only[:3])}{' and more' * (len(results.only) > 3)} checked"

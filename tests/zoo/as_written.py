@@ -191,6 +191,14 @@ class PenaltyInTheMethod:
         return X @ self.theta[1:] + self.theta[0]
 
 
+class PenaltyAsAnAttribute:
+    def __init__(self):
+        self.l2 = 0.5
+
+    def fit(self, X, y):
+        self.weights = slopes(X, y, self.l2)
+
+
 class DataInTheConstructor:
     def __init__(self, X, y):
         self.X, self.y = X, y
@@ -238,7 +246,13 @@ FORMS = {
                 from_factors,
             ),
             *(in_a_dict, in_a_named_tuple, in_an_object, intercept_first, intercept_last),
-            *(intercept_before_the_slopes, OwnNames, DataInTheConstructor, FitsAtOnce),
+            *(
+                intercept_before_the_slopes,
+                OwnNames,
+                PenaltyAsAnAttribute,
+                DataInTheConstructor,
+                FitsAtOnce,
+            ),
         ],
         ("fit", None),
     ),

@@ -1,0 +1,151 @@
+"""From the chosen reading of one result to all that is known about the call."""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from ridgecheck.bounds.comparison import Malformed
+from ridgecheck.conventions import Intercept
+from ridgecheck.explain.probing import COMMON
+from ridgecheck.judge import expect
+from ridgecheck.operations import FIT, OPERATIONS
+from ridgecheck.operations.predict import PREDICT
+from ridgecheck.operations.select import SELECT
+from ridgecheck.reading.answers import Answer
+from ridgecheck.reading.calls import ONE_IN_A_GRID, WEIGHT_MATRIX, WEIGHTS, Call
+from ridgecheck.reading.leaves import Leaf
+from ridgecheck.reading.names import COEFFICIENTS, ITERATION, compact
+from ridgecheck.reading.options import Option
+from ridgecheck.reading.promises import promised, with_many_targets, with_weights
+from ridgecheck.reading.reading import Adapter, Reading
+from ridgecheck.reading.searching import Attempt, Search
+from ridgecheck.reading.trials import FIRST, FLIPPED, SECOND, posed
+
+DOCUMENTED = "as documented"
+# So many readings are tried under the rarer conventions, which is slow.
+MOST_IDENTIFIED = 8
+
+
+def documented(search: Search) -> Reading:
+    adapters = {search.wanted or FIT: Adapter((), (), "")}
+    return Reading(search.variable, adapters, DOCUMENTED, **_traits(search))
+
+
+def as_documented(search: Search) -> Option | None:
+    """The documented reading, if its result has the documented shape."""
+    operation, call = search.wanted or FIT, search.usual_call
+    if call is None:
+        return None
+    first = search.attempts[0].options if search.attempts else []
+    runs = first[0].runs if first else [search.run(call, each) for each in (FIRST, FLIPPED, SECOND)]
+    expected = expect(posed(operation, FIRST), COMMON[0])
+    exact = expected.quantities[0].exact
+    answer = Answer(operation, Leaf("result", "", exact.shape, 0.0), exact.ndim, is_verbatim=True)
+    option = Option(call, answer, runs)
+    with suppress(Malformed):
+        expected.compare(option.values[0])
+        return option
+    return None
+
+
+def finished(search: Search, attempt: Attempt, chosen: Option) -> Reading:
+    """With the other operations of the same call, and the capabilities that it promises."""
+    verbatim = as_documented(search) if chosen.call is search.usual_call else None
+    is_same = verbatim and verbatim.operation is chosen.operation and _equal(verbatim, chosen)
+    main = verbatim if verbatim and is_same else chosen
+    call = with_weights(main, search.run)
+    adapters, supports = {}, None
+    for option in (main, *_companions(search, attempt, chosen)):
+        answer, many_are_right = with_many_targets(option, search.run)
+        own = promised(search.subject, option, many_are_right, search.run)
+        supports = own if supports is None else supports
+        own_call = call._replace(penalty=option.call.penalty)
+        adapter = Adapter.of(own_call, answer, search.variable)
+        is_plain = answer.is_verbatim and _has_documented_weights(call)
+        adapters[option.operation] = adapter._replace(source="") if is_plain else adapter
+    adapters = {each: adapters[each] for each in OPERATIONS.values() if each in adapters}
+    return Reading(
+        search.variable,
+        adapters,
+        DOCUMENTED if main.answer.is_verbatim else chosen.key,
+        _intercept(search, attempt, main),
+        frozenset(supports or ()),
+        needs_two_rows=search.is_model and call.penalty == ONE_IN_A_GRID,
+        **_traits(search),
+    )
+
+
+def _equal(first: Option, second: Option) -> bool:
+    ours, theirs = first.values[0], second.values[0]
+    return len(ours) == len(theirs) and all(
+        np.array_equal(np.ravel(one), np.ravel(other), equal_nan=True)
+        for one, other in zip(ours, theirs, strict=True)
+    )
+
+
+def _has_documented_weights(call: Call) -> bool:
+    return all(
+        slot.name == "sample_weight"
+        for slot, text in call.binding.values
+        if text in (WEIGHTS, WEIGHT_MATRIX)
+    )
+
+
+def _traits(search: Search) -> dict[str, Any]:
+    slots = [slot for binding in search.bindings[:1] for slot in binding.site.slots]
+    return {
+        "may_iterate": any(ITERATION.search(compact(slot.name)) for slot in slots),
+        "may_refuse_by_nan": bool(re.search(r"\b(nan|NA|NA_real_)\b", search.source, re.I)),
+    }
+
+
+def _companions(search: Search, attempt: Attempt, chosen: Option) -> Iterable[Option]:
+    """Predictions beside coefficients, and coefficients beside anything else, so that a right
+    result hides no wrong one."""
+    if search.wanted:
+        return
+    beside = PREDICT if chosen.operation is FIT else FIT
+    others = [each for each in attempt.options if each.operation is beside]
+    # Beside standardised columns, coefficients are commonly kept in those units.
+    in_own_units = not chosen.match or chosen.match.convention.standardize
+    claimed = [
+        each
+        for each in others
+        if each.operation is PREDICT
+        or (COEFFICIENTS.search(each.answer.leaf.name) and not in_own_units)
+    ]
+    right = (each for each in others[:MOST_IDENTIFIED] if chosen.match and each.match)
+    if companion := next(right, claimed[0] if claimed else None):
+        yield companion
+    if search.is_model and chosen.call.penalty == ONE_IN_A_GRID:
+        site = chosen.call.binding.site
+        if not any(site.setting(name) for name in ("cv", "scoring", "alpha_per_target")):
+            choices = search.attempt(chosen.call._replace(penalty="lams")).options
+            yield from (
+                each
+                for each in choices
+                if each.operation is SELECT and each.answer.leaf.name == "alpha_"
+            )
+
+
+def _intercept(search: Search, attempt: Attempt, option: Option) -> Intercept | None:
+    """None leaves it to the rule for documented functions: a pair has a free intercept."""
+    if option.answer.is_verbatim:
+        return None
+    setting = option.call.binding.site.setting("fit_intercept")
+    if (setting := search.target.given.get("fit_intercept", setting)) in (True, False):
+        return "free" if setting else "none"
+    values = option.values[0]
+    if option.answer.intercept_at or (
+        option.operation.may_return_intercept and values[1:] and values[1].any()
+    ):
+        return "free"
+    # A model's own predictions show whether it has an intercept, wherever it keeps that.
+    for each in attempt.options:
+        if each.answer.leaf.is_prediction:
+            origin = search.run(each.call, FIRST, X_new=np.zeros((3, FIRST.p))).values(each.answer)
+            return "free" if origin and origin[0].any() else "none"
+    return "none"
