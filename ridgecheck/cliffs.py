@@ -125,6 +125,10 @@ def _beyond_cutoffs(made: Judgement) -> bool:
         singular = max(singular, reach, level * gram / truth.lam if truth.lam else 0.0)
     miss = made.miss(Grade.STABLE)
     is_intercept = miss.comparison.quantity.name == "intercept"
+    if made.problem.operation.is_from_residuals:  # which are what is left of y after cancellation
+        reach *= (
+            max(each.raw_response / (each.residual_norm or np.inf) for each in expected.solved) + 1
+        )
     explained = max(reach * miss.size, beside_ones * is_intercept)
     return singular * _one_sided(made.problem, singular / level) < 1 and not miss.error <= explained
 

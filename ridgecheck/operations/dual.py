@@ -74,6 +74,7 @@ def alpha_by_inverse(truth: Truth) -> float:
 
 DUAL = Operation(
     name="dual",
+    is_from_residuals=True,
     known_as="dual",
     further=(PENALTY,),
     results=("alpha",),

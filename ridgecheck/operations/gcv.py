@@ -89,6 +89,7 @@ def in_mpmath(problem: Problem, convention: Convention) -> Iterator[list[Array]]
 
 GCV = Operation(
     name="gcv",
+    is_from_residuals=True,
     known_as="gcv|generali[sz]ed cross",
     rescalings=("{} * len(y)", "{} / len(y)"),
     further=(PENALTY,),

@@ -47,6 +47,7 @@ class Operation:
     least_rows: int = 1
     most_columns: float = float("inf")  # in the user's own data
     has_one_answer: bool = True
+    is_from_residuals: bool = False  # its result shrinks with the training residuals
     refits: bool = False  # it fits subsets of the rows
     # Probing uses the first of these that a candidate has; None if the result tells too little.
     probing_order: int | None = None
