@@ -5,12 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from ridgecheck import oracle, reference, testing
-    from ridgecheck.api import check
+    from ridgecheck.api import check, probe
     from ridgecheck.candidates.candidate import Candidate
     from ridgecheck.errors import UsageError
     from ridgecheck.report import Report
     from ridgecheck.report.saved_cases import load_case
 
+__version__ = "0.2.0"
 __all__ = [
     "Candidate",
     "Report",
@@ -18,6 +19,7 @@ __all__ = [
     "check",
     "load_case",
     "oracle",
+    "probe",
     "reference",
     "testing",
 ]
@@ -27,6 +29,7 @@ _HOMES = {
     "Report": "report",
     "UsageError": "errors",
     "check": "api",
+    "probe": "api",
     "load_case": "report.saved_cases",
 }
 

@@ -1,6 +1,7 @@
-"""`check`, for programs and test suites."""
+"""`check` and `probe`, for programs and test suites."""
 
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import closing
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -11,15 +12,19 @@ from numpy.typing import ArrayLike
 
 from ridgecheck.bounds.grades import Accuracy
 from ridgecheck.candidates.loading import Target
-from ridgecheck.conventions import Intercept, Penalty, Standardize
+from ridgecheck.candidates.meeting import meet
+from ridgecheck.conventions import Criterion, Intercept, Penalty, Standardize
 from ridgecheck.errors import UsageError
+from ridgecheck.explain import diagnosis
 from ridgecheck.problems.own_data import from_arrays, read_data
 from ridgecheck.report import Report
 from ridgecheck.report.baseline import Baseline
+from ridgecheck.report.probed import Probed
 from ridgecheck.report.saved_cases import save_cases
 from ridgecheck.search.own_table import OwnTable
 from ridgecheck.search.plan import PROFILES, SEARCHES, Plan
-from ridgecheck.session import Options, Progress, run
+from ridgecheck.search.running import Progress
+from ridgecheck.session import Options, open_solver, run
 
 File = str | PathLike[str]
 MOST_DIGITS = 15
@@ -41,6 +46,7 @@ def check(
     intercept: Intercept | Literal["first", "last"] | None = None,
     penalty: Penalty | str | None = None,
     standardize: Standardize | None = None,
+    criterion: Criterion | None = None,
     precision: Literal["float64", "float32"] | None = None,
     supports: Collection[str] | None = None,
     data: File | tuple[ArrayLike, ArrayLike] | None = None,
@@ -82,6 +88,7 @@ def check(
         intercept=intercept,
         penalty=penalty,
         standardize=standardize,
+        criterion=criterion,
         precision=precision,
         supports=supports,
     )
@@ -121,6 +128,26 @@ def check(
     if held:
         (held.update if update_baseline else held.compare)(report)
     return report
+
+
+def probe(
+    candidate: Any,
+    *,
+    operation: str | None = None,
+    with_: Mapping[str, Any] | None = None,
+    device: str | None = None,
+    timeout: float | None = None,
+) -> Probed:
+    """Find which objective a candidate solves, whatever it declares."""
+    target = Target.of(candidate, operation=operation, with_=with_, device=device)
+    with closing(open_solver(target, timeout)) as solver:
+        _require(
+            not meet(solver).fatal,
+            f"{target.name} cannot be probed: it hung or crashed. Run `ridgecheck check`.",
+        )
+        return Probed(
+            solver.declaration.name, solver.declaration.sources, *(diagnosis.probe(solver) or ())
+        )
 
 
 def _require(condition: bool, message: str) -> None:

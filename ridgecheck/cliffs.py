@@ -38,6 +38,7 @@ REPEATS_WITHIN = 0.1
 SAMPLED = 8
 # pinv and lstsq cut off at up to 2 roundoffs for each row or column; this is 8 times that.
 CUTOFF_ROUNDOFFS = 16
+MOST_ONE_SIDED_ROWS = 500
 
 Look: TypeAlias = Callable[[Problem], "Judgement"]
 
@@ -130,18 +131,26 @@ def _beyond_cutoffs(made: Judgement) -> bool:
             max(each.raw_response / (each.residual_norm or np.inf) for each in expected.solved) + 1
         )
     explained = max(reach * miss.size, beside_ones * is_intercept)
-    return singular * _one_sided(made.problem, singular / level) < 1 and not miss.error <= explained
+    return singular < 1 and not miss.error <= explained and level * _one_sided(made) < 1
 
 
-def _one_sided(problem: Problem, condition: float) -> float:
-    """The factor on the condition number, for a solver that weighs the Gram matrix on one side.
+def _one_sided(made: Judgement) -> float:
+    """The condition number of W K + lam I, for a solver that puts the weights on one side.
 
     That matrix holds the light rows at full size, and is not symmetric.
     """
-    X, weights = problem.X.astype(float), problem.weights
-    rows = norms(X, 1) ** 2 if problem.operation.design.has_columns else np.diag(X)
-    larger = weights.max() * rows.sum() / (weights @ rows) if rows.any() else 1.0
-    return float(larger * sqrt(max(min(weights.max() / weights.min(), condition), 1)))
+    problem, solved = made.problem, made.expected.solved
+    if problem.sample_weight is None or len(problem.y) > MOST_ONE_SIDED_ROWS:
+        return 0.0
+    systems = [
+        (rows @ rows.T, truth.lam)
+        for truth in solved
+        for rows in (truth.design.X, truth.design.X - truth.design.column_means)
+    ] or [(problem.X, lam) for lam in made.expected.kernel_penalties]
+    weights, identity = problem.weights[:, None], np.eye(len(problem.y))
+    return max(
+        (np.linalg.cond(weights * K + lam * identity) for K, lam in systems if lam), default=0
+    )
 
 
 def _search(

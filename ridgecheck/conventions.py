@@ -12,6 +12,7 @@ from ridgecheck.problems.problem import Problem
 
 Intercept: TypeAlias = Literal["none", "free", "penalized"]
 Standardize: TypeAlias = Literal["population", "sample", "rms"]
+Criterion: TypeAlias = Literal["loo", "gcv"]
 Penalty: TypeAlias = Literal["sum", "mean", "squared"] | Callable[[Any, Array, Array, Array], Any]
 
 NAMED_PENALTIES = {"sum": "lam", "mean": "lam * w.sum()", "squared": "lam^2"}
@@ -23,6 +24,7 @@ class Convention:
     intercept: Intercept = "none"
     penalty: Penalty = "sum"
     standardize: Standardize | None = None
+    criterion: Criterion = "loo"  # what a choice of penalty minimises
 
     def canonical_lam(self, lam: Any, X: Array, y: Array, weights: Array) -> Any:
         """The canonical penalty that the candidate's own `lam` stands for, on one target."""
@@ -74,6 +76,7 @@ class Convention:
             "intercept": self.intercept,
             "penalty": str(self.penalty),
             "standardize": self.standardize or "none",
+            "criterion": self.criterion,
         }
 
     def __str__(self) -> str:
@@ -82,4 +85,5 @@ class Convention:
             str(self.penalty), getattr(self.penalty, "formula", "penalty(lam)")
         )
         columns = f", columns standardised ({self.standardize})" if self.standardize else ""
-        return f"RSS + {penalty} * |b|^2, with {intercept} intercept{columns}"
+        choice = ", and lam chosen by GCV" * (self.criterion == "gcv")
+        return f"RSS + {penalty} * |b|^2, with {intercept} intercept{columns}{choice}"

@@ -22,6 +22,8 @@ from ridgecheck.refusals import DECLINES, declined
 
 # A solver that says it did not converge is believed, unless the problem is this easy.
 TRIVIAL_CONDITION = 10.0
+# A step of 1/trace, or of one coordinate at a time, needs more steps for each further unknown.
+TRIVIAL_COLUMNS = 32
 # An iterative solver that raises without saying why is believed from this condition number on.
 HARD_CONDITION = 1e3
 # A tolerance cannot pin an answer to 1%, but it must tell it from zeros.
@@ -140,17 +142,22 @@ def judge(solver: Solver, problem: Problem, after: Problem | None = None) -> Jud
 def prepare(solver: Solver, problem: Problem, expect: Expect = expect) -> Expected:
     """The half of judging that comes before the call. `expect` may be a cache."""
     declaration = solver.declaration
-    penalties = getattr(problem, problem.operation.penalty) if problem.operation.penalty else 1.0
-    may_be_zero = "zero_lam" in declaration.supports[problem.operation] and not np.ndim(penalties)
-    if not may_be_zero and not np.all(penalties):  # by underflow
-        raise NoVerdict(OUT_OF_RANGE)
-    _require_accepted(solver, problem)
+    require_sendable(solver, problem)
     expected = expect(problem, declaration.convention, declaration.arithmetic)
     if expected.unfair:
         raise NoVerdict(expected.unfair)
     if problem.operation in declaration.returns_intercept:
         return replace(expected, required=2)
     return expected
+
+
+def require_sendable(solver: Solver, problem: Problem) -> None:
+    declaration = solver.declaration
+    penalties = getattr(problem, problem.operation.penalty) if problem.operation.penalty else 1.0
+    may_be_zero = "zero_lam" in declaration.supports[problem.operation] and not np.ndim(penalties)
+    if not may_be_zero and not np.all(penalties):  # by underflow
+        raise NoVerdict(OUT_OF_RANGE)
+    _require_accepted(solver, problem)
 
 
 class _Fatal(Exception):
@@ -254,9 +261,14 @@ def _without_answer(made: Judgement, failure: Failure) -> Judgement:
         made = replace(made, grade=made.expected.grade_without_answer())
         return replace(made, excuse=RAISED) if made.is_right else made
     said_so = bool(NOT_CONVERGED.search(failure.message))
-    if made.expected.iteration_condition > (TRIVIAL_CONDITION if said_so else HARD_CONDITION):
+    if not _is_trivial(made) if said_so else made.expected.iteration_condition > HARD_CONDITION:
         return replace(made, grade=Grade.APPROXIMATE, excuse=GAVE_UP if said_so else RAISED)
     return made
+
+
+def _is_trivial(made: Judgement) -> bool:
+    columns = made.problem.X.shape[1]
+    return made.expected.iteration_condition <= TRIVIAL_CONDITION and columns <= TRIVIAL_COLUMNS
 
 
 def _gave_up(made: Judgement) -> bool:
@@ -265,10 +277,7 @@ def _gave_up(made: Judgement) -> bool:
     It is not excused for an answer larger than any ridge fit to such data: that is divergence.
     """
     said = (text for text in made.reply.warnings if not ABOUT_THE_FUTURE.match(text))
-    if (
-        not any(map(NOT_CONVERGED.search, said))
-        or made.expected.iteration_condition <= TRIVIAL_CONDITION
-    ):
+    if not any(map(NOT_CONVERGED.search, said)) or _is_trivial(made):
         return False
     first = made.comparisons[0]
     limits = [2 * first.sizes.max(), first.bounds[-1].max()]

@@ -69,6 +69,7 @@ DECLARATION: Options = {
     "standardize": _option(
         None, "how it scales the columns", choices=["none", "population", "sample", "rms"]
     ),
+    "criterion": _option(None, "what its choice of penalty minimises", choices=["loo", "gcv"]),
     "accuracy": _option(
         "GRADE",
         "textbook (default), direct, stable, or an iterative solver's tolerance such as 1e-4",

@@ -3,24 +3,38 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from ridgecheck.bounds.grades import Grade
 from ridgecheck.candidates.loading import Target
 from ridgecheck.candidates.solver import Declaration
+from ridgecheck.explain.suspects import Suspect
 from ridgecheck.judge import Miss
 from ridgecheck.laws.law import Violation
+from ridgecheck.operations.operation import Remedy
 from ridgecheck.problems.problem import Problem
+from ridgecheck.problems.regions import Rule
+from ridgecheck.problems.sketches import Sketch
 from ridgecheck.refusals import DECLINES
 from ridgecheck.search.known import Known
 from ridgecheck.search.own_table import Posing
 from ridgecheck.search.plan import Plan
 from ridgecheck.search.points import Point
-from ridgecheck.search.tally import Tally
+from ridgecheck.search.tally import Tally, Witness
+from ridgecheck.watching.own_code import Statement
 
 Status = Literal["passed", "failed", "skipped", "known"]
 # An operation earns a grade only from this many results whose bounds could have failed it.
 FEWEST_FOR_A_GRADE = 10
+SYMPTOMS = {
+    "value": "is wrong",
+    "malformed": "returns the wrong shape or type",
+    "mutation": "changes its input",
+    "state": "depends on earlier calls",
+    "aliasing": "overwrites an earlier result",
+    "hung": "hangs",
+    "crashed": "crashes",
+}
 
 
 @dataclass
@@ -52,10 +66,24 @@ class Finding:
     posing: Posing | None = None  # if the problem is the user's table, as it stands
     is_private: bool = False  # so that nothing of the problem may be shown or saved
     case_file: Path | None = None
+    witnesses: list[Witness] = field(default_factory=list)  # the failures that it stands for
+    repeats: bool = False  # its witness fails when it is run by itself
+    when: str = ""  # the inputs on which it fails, in words
+    rule: Rule = field(default_factory=dict)  # what of that a baseline can hold
+    cause: str = ""  # a usual slip that explains it, and what to do
+    suspects: list[Suspect] = field(default_factory=list)  # likeliest first
+    no_suspect: str = ""  # why there is none
 
     @property
     def checks(self) -> list[str]:
         return [self.check, *self.also_breaks]
+
+    @property
+    def symptom(self) -> str:
+        """What the solver does, as the rest of a sentence."""
+        if self.violation.grade < Grade.WRONG:
+            return "is less accurate than declared"
+        return SYMPTOMS.get(self.violation.kind, f"raises {self.violation.kind}")
 
 
 @dataclass
@@ -75,6 +103,29 @@ class Shortfall:
 
 
 @dataclass
+class Weakness:
+    """A kind of input that costs a right solver digits."""
+
+    name: str
+    sketch: Sketch
+    digits_lost: float  # at its worst, of those that the problem allows
+    digits_kept: float
+    extent: str  # how hard the input must be, in words
+    remedy: Remedy
+    witness: Shortfall | None = None
+
+
+class Cell(NamedTuple):
+    """The digits that it keeps on random data of one shape, under one penalty."""
+
+    shape: tuple[int, int]
+    decade: int  # of the penalty over the top eigenvalue
+    right: float
+    allowed: float
+    passed: bool
+
+
+@dataclass
 class Results:
     target: Target
     declaration: Declaration
@@ -84,6 +135,9 @@ class Results:
     only: tuple[str, ...]  # the globs that left some checks out
     findings: list[Finding] = field(default_factory=list)
     shortfalls: list[Shortfall] = field(default_factory=list)
+    weaknesses: list[Weakness] = field(default_factory=list)
+    digits_map: list[Cell] = field(default_factory=list)
+    unreached: list[Statement] = field(default_factory=list)
     learned: list[tuple[Known, list[Finding]]] = field(default_factory=list)  # for a baseline
     mended: list[int] = field(default_factory=list)  # the baseline's entries that are
     versions: Mapping[str, str] = field(default_factory=dict)

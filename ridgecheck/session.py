@@ -1,53 +1,43 @@
 """One run, from a target to its results."""
 
-import os
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import chdir, closing
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
+from platform import python_version
 from time import perf_counter
 
 from threadpoolctl import threadpool_limits
 
+from ridgecheck import __version__
 from ridgecheck.bounds.grades import Grade
 from ridgecheck.candidates.isolated import IsolatedSolver
 from ridgecheck.candidates.loading import Target
 from ridgecheck.candidates.local import LocalSolver
-from ridgecheck.candidates.meeting import FirstCalls, meet
+from ridgecheck.candidates.meeting import meet
 from ridgecheck.candidates.solver import Declaration, Solver
 from ridgecheck.conventions import Convention
 from ridgecheck.errors import UsageError
 from ridgecheck.explain.capabilities import try_undeclared
+from ridgecheck.explain.clock import Clock
 from ridgecheck.explain.diagnosis import advice, diagnose, guesses, other_convention
 from ridgecheck.explain.findings import findings
 from ridgecheck.explain.known_findings import learn_faults, review_known
+from ridgecheck.explain.locating import located
 from ridgecheck.explain.privacy import withheld
 from ridgecheck.explain.summary import give_reasons, summarise
+from ridgecheck.explain.weaknesses import Gauntlet
 from ridgecheck.explain.witnesses import Investigator, as_found, confirmed, shortfall
-from ridgecheck.laws.law import Violation
-from ridgecheck.operations import LAWS, laws_of
-from ridgecheck.results import Results
-from ridgecheck.search.batch import Brief, judge_batch
+from ridgecheck.operations import laws_of
+from ridgecheck.results import Cell, Results, Weakness
+from ridgecheck.search.batch import Brief
 from ridgecheck.search.known import Knowledge, Known
 from ridgecheck.search.plan import Plan
-from ridgecheck.search.tally import Tally, Witness
-from ridgecheck.search.workers import Job, batches, in_parallel
+from ridgecheck.search.running import FIRST_FAILURE, INTERRUPTED, Progress, Search
+from ridgecheck.search.tally import Tally
 
-INTERRUPTED = "it was interrupted"
-FIRST_FAILURE = "it was told to stop at the first failure"
 OTHER_OBJECTIVE = "it solves another objective"
-# A worker's start costs about as much as this many tasks.
-TASKS_PER_WORKER = 300
-MOST_DEFAULT_JOBS = 8
-
-
-class Progress:
-    """Told how a run is going. By default nobody listens."""
-
-    def start(self, tasks: int, expected_seconds: float) -> None: ...
-
-    def advance(self, tasks: int) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -60,6 +50,10 @@ class Options:
     progress: Progress = field(default_factory=Progress)
     known: Callable[[Declaration], Sequence[Known]] | None = None  # a baseline's entries
     learns: bool = False  # entries for the failures that are new
+
+
+def own_versions() -> dict[str, str]:
+    return {"ridgecheck": __version__, "python": python_version()}
 
 
 def open_solver(target: Target, timeout: float | None = None) -> Solver:
@@ -94,7 +88,7 @@ def _run(target: Target, plan: Plan, options: Options, may_cut_short: bool) -> R
     # A candidate in this process may change the folder, which must not move what is written later.
     with (
         chdir(Path.cwd()),
-        closing(open_solver(target, options.timeout)) as solver,
+        closing(open_solver(replace(target, is_followed=plan.is_swept), options.timeout)) as solver,
         threadpool_limits(1),
     ):
         first = meet(solver)
@@ -111,12 +105,19 @@ def _run(target: Target, plan: Plan, options: Options, may_cut_short: bool) -> R
         other = other_convention(solver) if options.explain and not first.fatal else None
         # The full verdict is given under that convention, so one witness is enough under this.
         is_short = bool(other) and may_cut_short
-        searching = replace(options, fail_fast=True, jobs=1) if is_short else options
-        stopped = _search(solver, first, plan, brief, searching, tally)
+        search = Search(solver, plan, brief, tally, options.fail_fast or is_short)
+        reopen = partial(open_solver, timeout=options.timeout)
+        stopped = search.run(first, 1 if is_short else options.jobs, reopen, options.progress)
+        cells, weaknesses = list[Cell](), list[Weakness]()
+        if options.explain and plan.is_swept and not stopped:
+            cells, weaknesses, stopped = _measure(search)
         stopped = OTHER_OBJECTIVE if is_short and stopped == FIRST_FAILURE else stopped
         results = summarise(target, declaration, plan, laws, options.only, tally, stopped)
+        results.digits_map, results.weaknesses = cells, weaknesses
         results.findings = findings(tally, partial(as_found, data=plan.data))
-        investigator = Investigator(solver, knowledge, plan.data)
+        investigator = Investigator(
+            solver, knowledge, plan.data, Clock(options.progress.explaining)
+        )
         try:
             if options.explain and stopped != INTERRUPTED:
                 _explain(investigator, results, other)
@@ -129,74 +130,49 @@ def _run(target: Target, plan: Plan, options: Options, may_cut_short: bool) -> R
     if plan.data and plan.data.is_private:
         results.findings = [withheld(each) if each.posing else each for each in results.findings]
     give_reasons(results, known)
-    results.versions, results.seconds = versions, perf_counter() - start
+    results.versions, results.seconds = own_versions() | versions, perf_counter() - start
     return results
 
 
-def _search(
-    solver: Solver,
-    first: FirstCalls,
-    plan: Plan,
-    brief: Brief,
-    options: Options,
-    tally: Tally,
-) -> str:
-    """Fill the tally, and say why the search stopped early, if it did."""
-    if first.fatal:
-        problem, reply = first.fatal
-        assert reply.failure
-        violation = Violation(reply.failure.kind, reply.failure.message, trace=reply.failure.trace)
-        tally.add_failure(problem.operation.laws["returns"], Witness(problem, violation))
-        tally.grades[problem.operation.name] = Grade.WRONG
-        return "the candidate hung or crashed"
-    tasks = list(plan.tasks(solver.declaration, [LAWS[name] for name in brief.laws]))
-    work = [[task] for task in tasks] if plan.is_steered else batches(tasks, first.seconds_per_call)
-    problems = sum(map(plan.examples, tasks)) if plan.is_steered else len(tasks)
-    jobs = min(options.jobs or _default_jobs(solver, plan, problems, first), max(len(work), 1))
-    # Identities make a few calls each, which adds about a quarter.
-    options.progress.start(len(tasks), 1.25 * problems * first.seconds_per_call / jobs)
-    tallies: Generator[Tally, None, None] = (
-        judge_batch(solver, plan, batch, brief) for batch in work
-    )
-    if jobs > 1:
-        job = Job(partial(open_solver, solver.target, options.timeout), first.settle, plan, brief)
-        tallies = in_parallel(job, work, jobs)
+def _measure(search: Search) -> tuple[list[Cell], list[Weakness], str]:
+    """The digits kept on data that are hard in one way. What that finds joins the tally."""
+    gauntlet, tally = Gauntlet(search.solver), search.tally
+    declared = Grade.required_by(search.solver.declaration.accuracy)
+    judged = [each for each in search.operations if f"{each}.matches_oracle" in search.brief.laws]
     try:
-        with closing(tallies):
-            for batch, part in zip(work, tallies, strict=True):
-                tally.merge(part)
-                options.progress.advance(len(batch))
-                if tally.fatal:
-                    return "the candidate hung or crashed"
-                if options.fail_fast and tally.failures:
-                    return FIRST_FAILURE
+        cells = gauntlet.digits_map(judged[0]) if judged else []
+        weaknesses = [
+            weakness
+            for each in judged
+            if Grade.STABLE < tally.grades.get(each.name, Grade.STABLE) <= declared
+            for weakness in gauntlet.weaknesses(each)
+        ]
+        return cells, weaknesses, search.judge(gauntlet.notable)
     except KeyboardInterrupt:
-        return INTERRUPTED
-    return ""
-
-
-def _default_jobs(solver: Solver, plan: Plan, tasks: int, first: FirstCalls) -> int:
-    """Forking the caller's own process is unsafe with some libraries, so it is never a default.
-    Several processes would fight for a GPU."""
-    if not isinstance(solver, IsolatedSolver) or plan.data is not None or first.on_accelerator:
-        return 1
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    useful = tasks * max(first.seconds_per_call / 1e-3, 1) // TASKS_PER_WORKER
-    most = cores if plan.profile == "thorough" else MOST_DEFAULT_JOBS
-    return max(int(min(cores or 1, most or 1, useful)), 1)
+        return [], [], INTERRUPTED
 
 
 def _explain(investigator: Investigator, results: Results, other: Convention | None) -> None:
     solver, tally, data = investigator.solver, results.tally, results.plan.data
     results.findings = findings(tally, investigator)
+    if not other:  # under which the findings that matter will be looked into
+        own = sorted(tally.reach.statements | solver.reach().statements)
+        results.findings = [
+            each for one in results.findings for each in located(investigator, one, own)
+        ]
+    if investigator.clock.ran_out:
+        results.notes += ("Shrinking took long and was stopped, so a smaller case may exist.",)
     if tally.fatal:
         return
-    losses = sorted(tally.losses.values(), key=lambda loss: loss.rank)
     declared = Grade.required_by(solver.declaration.accuracy)
-    passed = [loss for loss in losses if tally.grades[loss.problem.operation.name] <= declared]
-    results.shortfalls = (
-        [] if data and data.is_private else [shortfall(solver, loss) for loss in passed]
-    )
+    for loss in sorted(tally.losses.values(), key=lambda loss: loss.rank):
+        if tally.grades[loss.point.operation] <= declared and not (data and data.is_private):
+            known = (
+                each.witness
+                for each in sorted(results.weaknesses, key=lambda each: -each.digits_lost)
+            )
+            alike = (each for each in known if each and each.point[:2] == loss.point[:2])
+            results.shortfalls.append(next(alike, None) or shortfall(solver, loss))
     results.diagnosis, results.flags = diagnose(
         solver, results.findings, results.plan, tally.largest, other
     )

@@ -65,7 +65,7 @@ class BoundCheck(NamedTuple):
         if self.name.endswith(".matches_oracle") and (report.grade_fell or report.stopped):
             raise AssertionError(str(report))
         if row.status == "skipped" or report.stopped:
-            pytest.skip(row.reason or f"the run is not whole: {report.stopped}")
+            pytest.skip(row.reason or f"the check did not finish: {report.stopped}")
 
 
 def bound_checks(

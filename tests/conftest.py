@@ -1,11 +1,22 @@
+import gc
+import io
 import json
 import os
+import signal
 import subprocess
 import sys
+from contextlib import redirect_stderr, redirect_stdout
+from itertools import islice
 from pathlib import Path
 from textwrap import dedent
+from types import SimpleNamespace
 
 import pytest
+
+from ridgecheck import cli
+from ridgecheck.search import running
+from ridgecheck.search.plan import Plan
+from tests.remembering import remember_answers, remember_problems
 
 ROOT = Path(__file__).parent.parent
 
@@ -17,6 +28,25 @@ def private_cache(tmp_path_factory):
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
         patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)  # as for users, and it saves time
         yield
+
+
+@pytest.fixture(autouse=True)
+def shared_work(request):
+    """pytest-xdist has shared out the cores, and what is remembered need not be collected."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(running, "MOST_DEFAULT_JOBS", 1)
+        remember_problems(patch)
+        if not request.node.get_closest_marker("changes_the_bounds"):
+            remember_answers(patch)
+        yield
+    gc.freeze()
+
+
+@pytest.fixture
+def short_sweep(monkeypatch):
+    """For a test of what follows the sweep: only its first problems, under any profile."""
+    sweep = Plan._sweep
+    monkeypatch.setattr(Plan, "_sweep", lambda *arguments: islice(sweep(*arguments), 60))
 
 
 class Folder:
@@ -63,7 +93,19 @@ class Folder:
         return subprocess.CompletedProcess(words, process.returncode, output, errors)
 
     def run(self, *words):
-        return self.python("-P", "-m", "ridgecheck", *words)
+        """In this process, which spares the imports. `python` starts another."""
+        output, errors = (io.TextIOWrapper(io.BytesIO(), write_through=True) for _ in range(2))
+        with (
+            pytest.MonkeyPatch.context() as patch,
+            redirect_stdout(output),
+            redirect_stderr(errors),
+        ):
+            patch.chdir(self.path)
+            patch.setenv("RIDGECHECK_TEST_FOLDER", str(self.path))
+            patch.setattr(cli, "signal", SimpleNamespace(**vars(signal) | {"signal": lambda *_: 0}))
+            status = cli.main(list(map(str, words)))
+        texts = (stream.buffer.getvalue().decode() for stream in (output, errors))
+        return subprocess.CompletedProcess(words, status, *texts)
 
     def check(self, *words, profile="quick"):
         """The exit status and the JSON report, with the text report under "text"."""

@@ -19,6 +19,8 @@ from tests.terms import WITNESSES, excess, held_to_its_grade, neighbours, withou
 from tests.zoo.correct_fits import FITS
 from tests.zoo.correct_operations import OPERATIONS
 
+pytestmark = pytest.mark.changes_the_bounds
+
 
 @pytest.mark.parametrize("name", TERMS)
 def test_a_correct_solver_fails_without_the_term(name):

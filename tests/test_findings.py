@@ -69,8 +69,7 @@ def test_a_pass_below_stable_shows_its_witness():
     report = check(FITS["primal_lu"][0], profile="quick")
     (shortfall,) = report.shortfalls
     assert shortfall.point.digits_lost > shortfall.point.digits_owed + 4
-    assert shortfall.problem.X.size <= 12
-    assert "the problem itself costs" in str(report)
+    assert shortfall.problem.is_small
     assert not check(FITS["svd"][0], profile="quick").shortfalls
 
 

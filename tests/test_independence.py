@@ -17,6 +17,7 @@ from ridgecheck.operations import OPERATIONS, named
 from tests.corpus import CORPUS
 from tests.zoo.faulty_fits import FAULTS
 
+pytestmark = pytest.mark.changes_the_bounds
 FORMULAS = {
     "fit": "fit",
     "predict": "predict",

@@ -51,8 +51,17 @@ def test_the_page_stands_alone_and_keeps_text_as_text(report, tmp_path):
     with offline_visit((tmp_path / "report.html").as_uri()) as visit:
         page = visit.page
         assert page.inner_text("h1").startswith("FAILED </title><script>")
-        assert page.locator("script, img").count() == 0
+        assert page.locator("main script, img").count() == 0
         assert "import numpy as np" in page.locator("pre").first.inner_text()
-        assert page.locator("figure svg").bounding_box()["width"] > 500
+        assert page.locator(".map .kept").count() > 20
+        assert f"numpy {np.__version__}" in page.inner_text("main")
+        for link in page.locator("nav a").all():
+            assert page.locator(link.get_attribute("href")).count() == 1
+        page.locator("button.copy").first.click()
+        page.wait_for_selector("button.copy:text('Copied')")
+        page.set_viewport_size({"width": 390, "height": 800})
+        page.emulate_media(color_scheme="dark")
+        assert page.evaluate("document.documentElement.scrollWidth") == 390
+        assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(20, 24, 30)"
         assert "not declared" in page.inner_text("main")
         assert visit.problems == []

@@ -14,7 +14,7 @@ from matplotlib.ticker import NullLocator
 from ridgecheck.bench.accuracy import ALL_DIGITS
 from ridgecheck.bench.shapes import EXACTLY_SOLVED, SCALING_SIZE, SIZES, Shape
 from ridgecheck.bench.timing import format_seconds
-from ridgecheck.pages import inline_svg, literal, new_figure
+from ridgecheck.pages.figures import inline_svg, literal, new_figure
 
 # A solver's value at a shape, or NaN where it has none.
 Lookup: TypeAlias = Callable[[str, Shape], float]

@@ -84,6 +84,7 @@ class Expected:
     translate: Callable[[Sequence[Array]], Sequence[Array]] = tuple  # from the candidate's terms
     proven: bool = True  # False if a stable solver stood in for the oracle
     decides_rank: bool = False  # the solver has to tell which singular values are zero
+    kernel_penalties: Sequence[float] = ()  # canonical, where X is a kernel and nothing is `solved`
     unfair: str = ""  # why a correct solver may miss these bounds, though a careful one does not
 
     def compare(self, values: Sequence[Array]) -> list[Comparison]:

@@ -26,10 +26,12 @@ class Grade(IntEnum):
     @property
     def meaning(self) -> str:
         return (
-            "as accurate as the rounded input allows",
-            "as accurate as Cholesky on the smaller, centred Gram matrix",
-            "as accurate as the textbook formulas",
-            "as accurate as its declared tolerance allows",
+            "it keeps every digit that the data allow, however hard they are",
+            "it is accurate unless X itself is hard, where it can lose twice the digits that "
+            "it must",
+            "it is accurate on ordinary data, but loses digits on some where another formula "
+            "would not",
+            "it stops early by design, so it has only the digits that its tolerance buys",
             "further off than rounding can explain",
         )[self]
 

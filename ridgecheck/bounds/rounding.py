@@ -43,6 +43,7 @@ class Arithmetic(NamedTuple):
     precision: Precision = FLOAT64
     tolerance: float = 0.0  # of an iterative solver; 0 for any other
     iterates_intercept: bool = True  # as one more unknown, where others centre the data
+    is_rough: bool = False  # the "exact" answer may be an estimate, such as a shortcut for refits
 
 
 class Rounding(NamedTuple):
@@ -55,6 +56,7 @@ class Rounding(NamedTuple):
     iterates_intercept: bool
     smallest: float  # magnitudes outside these two may underflow or overflow
     largest: float
+    is_rough: bool
 
     @classmethod
     def of(cls, problem: Problem, arithmetic: Arithmetic) -> Self:
@@ -68,6 +70,7 @@ class Rounding(NamedTuple):
             iterates_intercept=arithmetic.iterates_intercept,
             smallest=precision.tiny / precision.unit,
             largest=precision.huge * precision.unit,
+            is_rough=arithmetic.is_rough,
         )
 
     @property

@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeAlias, get_args
 from ridgecheck.arrays import Array
 from ridgecheck.bounds.grades import Accuracy
 from ridgecheck.bounds.rounding import PRECISIONS
-from ridgecheck.conventions import NAMED_PENALTIES, Intercept, Penalty, Standardize
+from ridgecheck.conventions import NAMED_PENALTIES, Criterion, Intercept, Penalty, Standardize
 from ridgecheck.errors import UsageError
 from ridgecheck.formulas import Formula
 from ridgecheck.operations import OPERATIONS, named
@@ -28,6 +28,7 @@ class Candidate:
     intercept: Intercept | None
     penalty: Penalty
     standardize: Standardize | None
+    criterion: Criterion
     supports: Collection[str]
     accuracy: Accuracy
     precision: Literal["float64", "float32"] | None
@@ -41,6 +42,7 @@ class Candidate:
         intercept: Intercept | None = None,
         penalty: Penalty | str = "sum",
         standardize: Standardize | None = None,
+        criterion: Criterion = "loo",
         supports: Collection[str] = frozenset(),
         accuracy: Accuracy = "textbook",
         precision: Literal["float64", "float32"] | None = None,
@@ -54,6 +56,7 @@ class Candidate:
             intercept=intercept,
             penalty=penalty,
             standardize=standardize,
+            criterion=criterion,
             supports=supports,
             accuracy=accuracy,
             precision=precision,
@@ -76,6 +79,7 @@ class Candidate:
                 raise UsageError(f"{name} must be a function, not {type(function).__name__}.")
         _require_one_of("intercept", self.intercept, (None, *get_args(Intercept)))
         _require_one_of("standardize", self.standardize, (None, *get_args(Standardize)))
+        _require_one_of("criterion", self.criterion, get_args(Criterion))
         _require_one_of("precision", self.precision, (None, *PRECISIONS))
         if not callable(self.penalty) and self.penalty not in NAMED_PENALTIES:
             vars(self)["penalty"] = Formula(str(self.penalty))

@@ -47,7 +47,9 @@ def declare(
     return Declaration(
         name=candidate.name or target.name,
         supports=supports,
-        convention=Convention(candidate.intercept or "none", penalty, candidate.standardize),
+        convention=Convention(
+            candidate.intercept or "none", penalty, candidate.standardize, candidate.criterion
+        ),
         accuracy=accuracy if isinstance(accuracy, str) else float(accuracy),
         accepts=accepts and partial(_consult, "accepts(X, y)", accepts, bool),
         sources={

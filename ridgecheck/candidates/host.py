@@ -53,7 +53,7 @@ def serve(connection: Connection) -> None:
     connection.send(_sendable(solver.declaration))
     methods: dict[str, Any] = {"call": _Watched(solver), "versions": solver.versions}
     methods |= {"penalty": solver.declaration.convention.penalty, "settle": settle}
-    methods |= {"accepts": solver.declaration.accepts}
+    methods |= {"accepts": solver.declaration.accepts, "watch": solver.watch, "reach": solver.reach}
     while True:
         method, calls = connection.recv()
         os.ftruncate(1, 0)  # only recent output is ever shown

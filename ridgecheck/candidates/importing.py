@@ -84,7 +84,7 @@ def import_target(home: str) -> ModuleType:
 def _import_file(path: Path) -> ModuleType:
     """As a script finds its neighbours, and as a package member does, if it is one."""
     root, name = import_name(path)
-    for folder in _project_folders(path):
+    for folder in project_folders(path):
         _search_first(folder)
     _search_first(path.parent)
     _search_first(root)
@@ -97,7 +97,7 @@ def _import_file(path: Path) -> ModuleType:
     return module
 
 
-def _project_folders(path: Path) -> list[Path]:
+def project_folders(path: Path) -> list[Path]:
     """The root of the project that holds a file, and its src/. The working folder may be it."""
     for root in path.parents:
         if root == Path.cwd() or any((root / mark).exists() for mark in ROOT_MARKS):

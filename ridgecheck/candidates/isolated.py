@@ -14,6 +14,7 @@ from ridgecheck.candidates.processes import Child, Ended
 from ridgecheck.candidates.solver import FATAL, OUT_OF_MEMORY, Declaration, Failure, Reply, is_huge
 from ridgecheck.errors import UsageError
 from ridgecheck.problems.problem import Problem
+from ridgecheck.watching.tracer import Reach
 
 # Default limits, far above what a correct solver takes, even one that compiles for each shape.
 SMALL_CALL_SECONDS = 60.0
@@ -21,6 +22,7 @@ LARGE_CALL_SECONDS = 120.0
 HUGE_CALL_SECONDS = 1800.0
 LARGE_SIDE = 100
 SMALLEST_SLOW_SIDE = 16
+MANY_CALLS = 20
 # A process's first call may import or compile, whatever limit the user has set.
 FIRST_CALL_SECONDS = 60.0
 # For loading, and for any call whose stack shows an import or a compiler at work.
@@ -69,6 +71,13 @@ class IsolatedSolver:
     def call_each(self, problems: Sequence[Problem]) -> list[Reply]:
         return self._call_all([(problem, None) for problem in problems])
 
+    def watch(self, problem: Problem) -> Reply:
+        self._send(("watch", [(problem,)]))
+        return self._reply(problem)
+
+    def reach(self) -> Reach:
+        return self._ask("reach") if self._child and self.target.is_followed else Reach()
+
     def _call_all(self, calls: list[tuple[Problem, Problem | None]]) -> list[Reply]:
         """One request for them all, since waking the other process costs more than a small fit."""
         replies: list[Reply] = []
@@ -77,6 +86,8 @@ class IsolatedSolver:
             if unsent:
                 self._send(("call", calls[len(replies) :]))
             child, was_new = self._child, self._is_new
+            if child and len(calls) - len(replies) > MANY_CALLS:
+                child.let_answers_gather()
             reply = self._reply(calls[len(replies)][0])
             kind = reply.failure and reply.failure.kind
             if kind == "out of memory" and not was_new:  # earlier calls may have used it up

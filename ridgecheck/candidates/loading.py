@@ -30,6 +30,7 @@ class Target:
     device: str | None = None
     reading: Reading | None = None  # once that is settled, so that every process has the same
     pinned: str = ""  # the key of the reading that a baseline demands
+    is_followed: bool = False  # every call is traced, to learn which of its lines never run
 
     @classmethod
     def of(

@@ -25,13 +25,14 @@ from ridgecheck.reading.finishing import documented
 from ridgecheck.reading.reading import Reading
 from ridgecheck.reading.searching import Search
 from ridgecheck.reading.settling import settle
+from ridgecheck.watching.tracer import Reach, Tracer
 
 # On a huge problem a call may allocate this much, plus a multiple of its input.
 MEMORY_ALLOWANCE = 2**31
 MEMORY_PER_INPUT_BYTE = 24
 MOST_WARNINGS = 20
 # Those that the harness loads for itself.
-OWN_LIBRARIES = {"flint", "platformdirs", "psutil", "threadpoolctl"}
+OWN_LIBRARIES = {"coverage", "flint", "platformdirs", "psutil", "ridgecheck", "threadpoolctl"}
 # No exception of these types, or from inside these libraries, is the solver's own refusal.
 ACCIDENTS = (ArithmeticError, LookupError, NameError, TypeError, AttributeError)
 NUMERICAL_LIBRARY = re.compile(r"-packages/(numpy|scipy|torch|jax|cupy|pandas)/")
@@ -40,6 +41,8 @@ NUMERICAL_LIBRARY = re.compile(r"-packages/(numpy|scipy|torch|jax|cupy|pandas)/"
 class LocalSolver:
     def __init__(self, target: Target) -> None:
         self.target, self._subject = target, find(target)
+        parts = self._subject.operations.values() if isinstance(self._subject, Candidate) else ()
+        self._tracer = Tracer(parts or [self._subject], target.is_followed)
         if target.reading or isinstance(self._subject, Candidate):
             self._adopt(target.reading)
             return
@@ -82,6 +85,13 @@ class LocalSolver:
     def call_each(self, problems: Sequence[Problem]) -> list[Reply]:
         return [self.call(problem) for problem in problems]
 
+    def watch(self, problem: Problem) -> Reply:
+        reply, sighting = self._tracer.watch(lambda: self.call(problem))
+        return reply._replace(sighting=sighting)
+
+    def reach(self) -> Reach:
+        return self._tracer.reach()
+
     def versions(self) -> dict[str, str]:
         libraries = sorted(
             name
@@ -113,7 +123,10 @@ class LocalSolver:
             np.errstate(all="warn", under="ignore"),
         ):
             warnings.simplefilter("always")
-            with _memory_cap(problem) if is_huge(problem) else nullcontext():
+            with (
+                _memory_cap(problem) if is_huge(problem) else nullcontext(),
+                self._tracer.following(problem.X.size < 400),
+            ):
                 start = perf_counter()
                 try:
                     result = self._operations[problem.operation.name](*positional, **weights)

@@ -20,6 +20,7 @@ from ridgecheck.threads import thread_environment
 # How long a process has to clean up after itself, before it is killed.
 GRACE_SECONDS = 3.0
 POLL_SECONDS = 0.1
+GATHERING_SECONDS = 0.002
 # However busy the machine, a wait ends at this many times its limit.
 LONGEST_STRETCH = 20
 OUTPUT_SHOWN = 2000
@@ -52,6 +53,11 @@ class Child:
     def send(self, request: Any) -> None:
         with suppress(OSError):  # if the child has died, waiting for its answer will say so
             self._connection.send(request)
+
+    def let_answers_gather(self) -> None:
+        """Being woken for each answer costs more than a small fit does."""
+        if not select.select([self._connection], [], [], 0)[0]:
+            time.sleep(GATHERING_SECONDS)
 
     def receive(self, seconds: float) -> Any:
         """Raises TimeoutError or Ended. Time spent queueing for a processor is not counted."""

@@ -17,7 +17,15 @@ from ridgecheck.errors import UsageError
 from ridgecheck.operations import OPERATIONS
 
 PROTOCOL = 1
-DECLARED_FIELDS = ("intercept", "penalty", "standardize", "supports", "accuracy", "precision")
+DECLARED_FIELDS = (
+    "intercept",
+    "penalty",
+    "standardize",
+    "criterion",
+    "supports",
+    "accuracy",
+    "precision",
+)
 
 
 class ProgramError(Exception):

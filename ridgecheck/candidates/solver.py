@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from ridgecheck.candidates.loading import Target
     from ridgecheck.operations.operation import Operation
     from ridgecheck.reading.reading import Reading
+    from ridgecheck.watching.tracer import Reach, Sighting
 
 # How NumPy, PyTorch, JAX, CuPy, C++, OpenBLAS, R and Java say that memory ran out.
 OUT_OF_MEMORY = re.compile(
@@ -95,6 +96,7 @@ class Reply(NamedTuple):
     dtype: str = "float64"  # of the result, before it was converted
     on_accelerator: bool = False
     leaked: bool = False  # the process had to be replaced, for the memory that earlier calls kept
+    sighting: Sighting | None = None  # if the call was watched
 
 
 class Solver(Protocol):
@@ -109,6 +111,12 @@ class Solver(Protocol):
 
     def call_each(self, problems: Sequence[Problem]) -> list[Reply]:
         """Run problems in order. The list ends early after a hang or a crash."""
+
+    def watch(self, problem: Problem) -> Reply:
+        """Run one problem through instrumented code. The reply is not for judging."""
+
+    def reach(self) -> Reach:
+        """Which of its statements have run in this process, if the target is followed."""
 
     def versions(self) -> dict[str, str]:
         """Of the libraries that are loaded where the candidate runs."""

@@ -1,20 +1,25 @@
 """Python source that defines an operation, so that a snippet runs without ridgecheck."""
 
+import ast
+import os
 import sys
+from contextlib import suppress
 from functools import partial
-from inspect import getsource, isclass
+from inspect import getsource, isclass, isfunction, ismodule
 from keyword import iskeyword
 from pathlib import Path
+from textwrap import dedent
 from typing import Any
 
 from ridgecheck.candidates.builtin import BUILT_IN
 from ridgecheck.candidates.candidate import Candidate, Function
-from ridgecheck.candidates.importing import import_name, is_file
+from ridgecheck.candidates.importing import import_name, is_file, project_folders
 from ridgecheck.candidates.loading import Target
 from ridgecheck.candidates.program import Program
 from ridgecheck.candidates.r_code import RFunction
 from ridgecheck.operations import Operation
 from ridgecheck.reading.reading import Reading
+from ridgecheck.watching.own_code import is_installed
 
 ADAPTERS = ("ridgecheck.candidates.", "ridgecheck.operations.")
 
@@ -65,10 +70,18 @@ def _binding(variable: str, value: Any, target: Target, attribute: str = "") -> 
         return "\n".join([*lines, *[f"{variable} = {expression}"] * (expression != variable)])
     home, name = getattr(value, "__module__", ""), getattr(value, "__qualname__", "")
     if home != "__main__" and _lookup(home, name) is value and name.isidentifier():
-        return f"from {home} import {name}" + f" as {variable}" * (name != variable)
+        file = getattr(sys.modules[home], "__file__", None)
+        lines = _import_lines(file if file and not is_installed(file) else home, name)
+        return "\n".join([*lines, *[f"{variable} = {name}"] * (name != variable)])
     kind = value if isclass(value) else type(value)
     if hasattr(value, "get_params") and kind.__module__ != "__main__":
         return f"from {kind.__module__} import {kind.__name__}\n{variable} = {value!r}"
+    with suppress(LookupError, SyntaxError):
+        if isfunction(value) or isclass(value):
+            own = value.__name__
+            return "\n".join(
+                [*_definition(value, set()), *[f"{variable} = {own}"] * (own != variable)]
+            )
     return f"# Define {variable} here: it was passed as an object that cannot be imported."
 
 
@@ -81,13 +94,74 @@ def _lookup(home: str, name: str) -> Any:
 
 
 def _import_lines(home: str, name: str) -> list[str]:
+    """Paths are relative, so that they hold in another copy of the folder."""
     if not is_file(home):
         return [f"from {home} import {name}"]
-    folder = Path(home).expanduser().parent
-    root, module = import_name(Path(home).expanduser().resolve())
-    search = [f"import sys; sys.path.insert(0, {str(folder)!r})"] * (folder != Path())
-    if "." in module:
-        search.append(f"import sys; sys.path.insert(0, {str(root)!r})")
-    if all(part.isidentifier() and not iskeyword(part) for part in module.split(".")):
+    path = Path(home).expanduser().resolve()
+    root, module = import_name(path)
+    folders = dict.fromkeys(map(_from_here, [root, path.parent, *project_folders(path)]))
+    search = [f"import sys; sys.path[:0] = {list(folders)!r}"] * (list(folders) != ["."])
+    if (
+        path.stem.isidentifier()
+        and not any(map(iskeyword, module.split(".")))
+        and path.suffix == ".py"
+    ):
         return [*search, f"from {module} import {name}"]
-    return [*search, f"import runpy; {name} = runpy.run_path({home!r})[{name!r}]"]
+    return [*search, f"import runpy; {name} = runpy.run_path({_from_here(path)!r})[{name!r}]"]
+
+
+def _from_here(path: Path) -> str:
+    is_near = path.is_relative_to(Path.cwd()) or Path.cwd().is_relative_to(path)
+    return os.path.relpath(path) if is_near else str(path)
+
+
+def command_line_name(subject: Any) -> str:
+    """The TARGET of an object that was passed in Python; "" if it has none."""
+    part = next(iter(subject.operations.values())) if isinstance(subject, Candidate) else subject
+    module = sys.modules.get(getattr(part, "__module__", ""))
+    file = getattr(module, "__file__", None)
+    name = (
+        next((key for key, value in vars(module).items() if value is subject), "") if module else ""
+    )
+    if not (module and file and name):
+        return ""
+    return f"{module.__name__ if is_installed(file) else _from_here(Path(file).resolve())}:{name}"
+
+
+def _definition(value: Any, seen: set[str]) -> list[str]:
+    """The source of a function or a class that cannot be imported, as in a notebook, after that of
+    the names which it uses. Raises LookupError if that cannot be had."""
+    members = [value] if isfunction(value) else list(filter(isfunction, vars(value).values()))
+    try:
+        text = dedent(getsource(value))
+    except (OSError, TypeError):
+        raise LookupError from None
+    if not value.__name__.isidentifier() or any(
+        set(each.__code__.co_freevars) - {"__class__"} for each in members
+    ):
+        raise LookupError
+    lines, known = [], members[0].__globals__ if members else {}
+    seen.add(value.__name__)
+    for name in dict.fromkeys(
+        node.id for node in ast.walk(ast.parse(text)) if isinstance(node, ast.Name)
+    ):
+        if (
+            name in seen
+            or name not in known
+            or any(name in each.__code__.co_varnames for each in members)
+        ):
+            continue
+        seen.add(name)
+        used = known[name]
+        home, own = getattr(used, "__module__", "__main__"), getattr(used, "__name__", "")
+        if ismodule(used):
+            lines.append(f"import {own}" + f" as {name}" * (own != name))
+        elif isinstance(used, int | float | None):
+            lines.append(f"{name} = {used!r}")
+        elif home != "__main__" and _lookup(home, own) is used:
+            lines.append(f"from {home} import {own}" + f" as {name}" * (own != name))
+        elif isfunction(used) or isclass(used):
+            lines += _definition(used, seen)
+        else:  # it may hold the user's data
+            raise LookupError
+    return [*lines, "", text]

@@ -9,7 +9,12 @@ from ridgecheck.errors import UsageError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("case", metavar="CASE", type=Path, help="a saved case, or a baseline")
+    parser.add_argument(
+        "case",
+        metavar="CASE",
+        type=Path,
+        help="a saved case, the case:... word of a report, or a baseline",
+    )
     add_target(parser)
     add_declaration(parser)
 
@@ -30,6 +35,6 @@ def run(arguments: argparse.Namespace) -> int:
         if finding is None:
             show(f"PASSED  {name}: it passes {case.check} on this case", sys.stdout)
         else:
-            finding.case_file, status = arguments.case, 1
+            status = 1
             show(f"FAILED  {name}\n\n{describe(finding, declaration)}", sys.stdout)
     return status

@@ -3,7 +3,7 @@
 import sys
 from typing import Any, Self, TextIO
 
-from ridgecheck.session import Progress
+from ridgecheck.search.running import Progress
 
 SLOW_SECONDS = 30
 COLOURS = {"PASSED": "green", "FAILED": "red", "INCOMPLETE": "yellow"}
@@ -49,6 +49,14 @@ class TerminalProgress(Progress):
             )
             self._task = self._bar.add_task("Judging", total=tasks)
             self._bar.start()
+
+    def explaining(self, most_seconds: float) -> None:
+        self.__exit__()
+        words = (
+            f"It has failed. Shrinking the cases takes up to {most_seconds:.0f} s; Ctrl-C gives "
+            "the report now."
+        )
+        print(words, file=sys.stderr, flush=True)
 
     def advance(self, tasks: int) -> None:
         if self._bar:

@@ -3,15 +3,12 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from functools import partial
 from itertools import chain, product
 from math import ceil, log10
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ridgecheck.arrays import Array
-from ridgecheck.bounds.canonical import canonical_forms
 from ridgecheck.bounds.grades import Grade
 from ridgecheck.bounds.rounding import FLOAT32
 from ridgecheck.candidates.solver import Solver
@@ -19,10 +16,8 @@ from ridgecheck.conventions import Convention
 from ridgecheck.errors import NoVerdict, UsageError
 from ridgecheck.explain.precision import fewer_bits
 from ridgecheck.explain.probing import (
-    COMMON,
-    EXACT,
-    Call,
     Match,
+    common_for,
     identify,
     misfit,
     observe,
@@ -52,15 +47,17 @@ class Diagnosis(NamedTuple):
 
 def other_convention(solver: Solver) -> Convention | None:
     """One that explains its answers on plain problems, where the declared one does not."""
+    choice = next((each for each in solver.declaration.supports if each.is_choice), None)
     if not telling(solver.declaration.supports):
-        return _by_verdicts(solver)
+        return _by_verdicts(solver, choice or next(iter(solver.declaration.supports)))
     declared, calls = solver.declaration.convention, observe(solver)
     # A fault in the weights should not hide the convention.
     for group in (calls, [call for call in calls if call[0].sample_weight is None]):
         error = misfit(group, declared)
         if error > 1e-4 and (match := identify(group)) and match.error < error / 10:
-            return match.convention
-    return None
+            return replace(match.convention, criterion=declared.criterion)
+    other = _by_verdicts(solver, choice) if choice else None
+    return other if other and replace(other, criterion=declared.criterion) == declared else None
 
 
 def diagnose(
@@ -82,9 +79,15 @@ def diagnose(
     if other:
         with _declared(solver, convention=other):
             tolerance = 0.0 if declaration.tolerance else _tolerance(solver, operations, plan, [])
-        return Diagnosis(
-            f"It solves another objective: {other}.", _options(other, declared, tolerance)
-        )
+        text = f"It solves another objective: {other}."
+        if other.criterion != declared.criterion:
+            text += (
+                " GCV puts the mean leverage in place of each row's own, so it only approximates "
+                "leave-one-out."
+            )
+        return Diagnosis(text, _options(other, declared, tolerance))
+    if all(finding.cause for finding in findings):
+        return Diagnosis()
     if cause := _cause(solver, operations, plan, wrong, largest):
         return Diagnosis(cause)
     if declaration.tolerance or not (tolerance := _tolerance(solver, operations, plan, wrong)):
@@ -108,10 +111,10 @@ def guesses(options: Mapping[str, Any]) -> list[Mapping[str, Any]]:
     return [options, {**options, "accuracy": 10.0 ** min(ceil(log10(options["accuracy"]) / 2), -2)}]
 
 
-def _by_verdicts(solver: Solver) -> Convention | None:
+def _by_verdicts(solver: Solver, operation: Operation) -> Convention | None:
     """For a result that does not vary smoothly with the penalty, such as a choice from a grid."""
-    operation, accepts = next(iter(solver.declaration.supports)), solver.declaration.accepts
-    sizes = product((11, 19), (2, 5, 9), (0.3, 4.0))
+    accepts = solver.declaration.accepts
+    sizes = product((7, 11, 19), (2, 5, 9), (0.3, 4.0))
     problems = [posed(operation, Example(*each)) for each in sizes]
     calls = [
         (each, solver.call(each)) for each in problems if not accepts or accepts(each.X, each.y)
@@ -120,7 +123,9 @@ def _by_verdicts(solver: Solver) -> Convention | None:
     exact = EXACT_IN_FLOAT32 + solver.declaration.tolerance
     declared = solver.declaration.convention
     fitting = (
-        each for each in (declared, *COMMON) if all(misfit([call], each) <= exact for call in calls)
+        each
+        for each in (declared, replace(declared, criterion="gcv"), *common_for(operation))
+        if all(misfit([call], each) <= exact for call in calls)
     )
     found = next(fitting, declared)
     return None if found is declared else found
@@ -133,12 +138,7 @@ def _cause(
     wrong: list[Problem],
     largest: tuple[int, int],
 ) -> str:
-    """A penalty that is slightly off, or too few bits."""
-    declared, calls = solver.declaration.convention, observe(solver)
-    error = misfit(calls, declared)
-    exact = EXACT if solver.declaration.precision != FLOAT32 else EXACT_IN_FLOAT32
-    if error > exact and (shifted := _wrong_penalty(calls, declared, exact)):
-        return shifted
+    """Too few bits."""
     for operation in operations:
         if cause := fewer_bits(solver, operation, largest):
             return cause
@@ -272,45 +272,3 @@ def _is_inexact(solver: Solver, problem: Problem) -> bool:
         made = judge(solver, problem)
         return made.grade > Grade.DIRECT and not made.expected.quantities[0].chosen_by
     return False
-
-
-def _wrong_penalty(calls: list[Call], declared: Convention, exact: float) -> str:
-    """Whether the answers are exact for slightly different penalties."""
-    if calls[0][0].lam is None or "coef" not in calls[0][0].operation.results:
-        return ""
-    given, used = np.transpose([_implied_penalty(call, declared) for call in calls])
-
-    def explains(penalties: Array) -> bool:
-        conventions = [replace(declared, penalty=partial(_constant, lam)) for lam in penalties]
-        return all(
-            misfit([call], each) <= exact for call, each in zip(calls, conventions, strict=True)
-        )
-
-    factor, offset = np.median(used / given), np.median(used - given)
-    for text, penalties in (
-        (
-            f"lam * {factor:.6g}" if abs(factor - 1) > 1e-3 else f"lam * (1 + {factor - 1:.3g})",
-            given * factor,
-        ),
-        (f"lam + {offset:.3g}", given + offset),
-        (f"{used[0]:.12g} where {given[0]:.12g} was asked", used),
-    ):
-        if explains(penalties):
-            return f"Its answers are exact, but for another penalty: {text.replace('+ -', '- ')}."
-    return ""
-
-
-def _constant(value: float, *_: object) -> float:
-    return value
-
-
-def _implied_penalty(call: Call, convention: Convention) -> tuple[float, float]:
-    """The canonical penalty given, and the one at which the answer is nearest to stationary."""
-    problem, reply = call
-    (form,) = canonical_forms(problem, convention, problem.lam)
-    design, b = form.design, reply.values[0]
-    if design.ones_column or b.shape != design.X.shape[1:] or not b.any():
-        return form.lam, np.nan
-    b = b if design.scale is None else b * design.scale
-    gradient = design.projected.T @ (design.project(form.y) - design.projected @ b)
-    return form.lam, float(gradient @ b / (b @ b))

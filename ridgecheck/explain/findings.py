@@ -32,13 +32,17 @@ def findings(tally: Tally, investigate: Callable[[Law, list[Witness]], Finding])
         if roots:
             finding = investigated[roots[0]]
         else:
-            fresh = investigate(LAWS[cause.check], tally.witnesses[cause])
+            fresh = investigate(
+                LAWS[cause.check], sorted(tally.witnesses[cause], key=lambda each: each.rank)
+            )
             finding = next((each for each in found if _same_cause(each, fresh, tally)), fresh)
             found += [fresh] * (finding is fresh)
             investigated[cause] = finding
         if cause.check not in finding.checks:
             finding.also_breaks.append(cause.check)
-        finding.failures += tally.failures[cause] * (cause.check == finding.check)
+        if cause.check == finding.check:
+            finding.failures += tally.failures[cause]
+            finding.witnesses += sorted(tally.witnesses[cause], key=lambda each: each.rank)
     return sorted(found, key=lambda finding: order.index(finding.check))
 
 

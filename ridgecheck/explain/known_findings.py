@@ -12,6 +12,7 @@ from ridgecheck.laws.law import Law, Violation
 from ridgecheck.laws.trial import Trial
 from ridgecheck.operations import LAWS
 from ridgecheck.problems.problem import Problem
+from ridgecheck.problems.regions import EVERYWHERE
 from ridgecheck.results import Results
 from ridgecheck.search.batch import Brief
 from ridgecheck.search.known import Fault, Known, root_of
@@ -27,6 +28,8 @@ def learn_faults(solver: Solver, brief: Brief, results: Results) -> None:
         own = own or [as_found(law, [witness], data)]
         own = [withheld(each) if data and data.is_private and each.posing else each for each in own]
         entry = survey(solver, results.plan, brief, law, fault, results.tally.samples)
+        if entry.region == EVERYWHERE and all(each.rule for each in own):  # too rare to learn from
+            entry = replace(entry, region=tuple(each.rule for each in own))
         results.learned.append((replace(entry, reason=own[0].violation.message), own))
 
 

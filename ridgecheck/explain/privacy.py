@@ -36,4 +36,4 @@ def withheld(finding: Finding) -> Finding:
         violation.origin,
         warnings,
     )
-    return replace(finding, violation=hidden, note=NOTE, is_private=True)
+    return replace(finding, violation=hidden, witnesses=[], note=NOTE, is_private=True)

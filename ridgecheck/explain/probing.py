@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import replace
-from functools import cache
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache
 from itertools import islice, product
-from typing import NamedTuple, get_args
+from typing import Any, NamedTuple, get_args
 
 import numpy as np
 
@@ -15,9 +15,9 @@ from ridgecheck.candidates.solver import Reply, Solver
 from ridgecheck.conventions import Convention, Intercept, Penalty, Standardize
 from ridgecheck.errors import NoVerdict
 from ridgecheck.formulas import Formula
-from ridgecheck.judge import Expect, expect
+from ridgecheck.judge import expect
 from ridgecheck.operations import Operation
-from ridgecheck.problems.arguments import PENALTY_GRID
+from ridgecheck.problems.arguments import FOLDS, PENALTY_GRID
 from ridgecheck.problems.examples import plain_examples
 from ridgecheck.problems.problem import Problem
 
@@ -46,12 +46,24 @@ COMMON = [
 ]
 
 
+def common_for(operation: Operation) -> list[Convention]:
+    """A choice of penalty may also be by another criterion."""
+    by_gcv = [replace(each, criterion="gcv") for each in COMMON]
+    return (
+        [each for pair in zip(COMMON, by_gcv, strict=True) for each in pair]
+        if operation.is_choice
+        else COMMON
+    )
+
+
 class Match(NamedTuple):
     convention: Convention
     error: float  # relative, on the worst example
 
 
 Call = tuple[Problem, Reply]
+# Many readings of one answer are set beside the same few examples.
+expect_example = lru_cache(maxsize=4096)(expect)
 
 
 def telling(operations: Iterable[Operation]) -> list[Operation]:
@@ -79,12 +91,14 @@ def observe(solver: Solver) -> list[Call]:
     return [(problem, reply) for problem, reply in calls if not reply.failure]
 
 
-def misfit(calls: list[Call], convention: Convention, expect: Expect = expect) -> float:
+def misfit(calls: list[Call], convention: Convention, roughly: bool = False) -> float:
     """The largest relative error of the answers, if they were meant for this convention."""
     worst = 0.0
     for problem, reply in calls:
         try:
-            comparisons = expect(problem, convention, Arithmetic()).compare(reply.values)
+            comparisons = expect_example(problem, convention, Arithmetic(is_rough=roughly)).compare(
+                reply.values
+            )
         except (NoVerdict, Malformed):
             return np.inf
         for each in comparisons:
@@ -101,17 +115,30 @@ def _forms(calls: list[Call]) -> Iterator[Convention]:
         yield Convention(intercept, "sum", standardize)
 
 
+@dataclass(frozen=True)
+class _Times:
+    """A penalty convention that is a plain factor."""
+
+    factor: float
+
+    def __call__(self, lam: Any, *_: object) -> Any:
+        return lam * self.factor
+
+
 def effective_penalty(call: Call, form: Convention) -> tuple[float, float]:
     """The canonical penalty that best explains one answer, over the lam given, and the misfit."""
     from scipy.optimize import minimize_scalar  # which is slow to import
 
     def squared_misfit(log_factor: float) -> float:
-        factor = float(np.exp(log_factor))
-        scaled = replace(form, penalty=lambda lam, X, y, w: lam * factor)
-        return min(misfit([call], scaled), 1e6) ** 2
+        return (
+            min(
+                misfit([call], replace(form, penalty=_Times(np.exp(log_factor))), roughly=True), 1e6
+            )
+            ** 2
+        )
 
     start = min(np.arange(-6.0, 8.1, 2.0), key=squared_misfit)
-    best = minimize_scalar(squared_misfit, bounds=(start - 2, start + 2), options={"xatol": 1e-3})
+    best = minimize_scalar(squared_misfit, bounds=(start - 2, start + 2), options={"xatol": 1e-2})
     return float(np.exp(best.x)), float(best.fun) ** 0.5
 
 
@@ -127,29 +154,44 @@ def _penalties() -> list[tuple[int, Penalty]]:
     return found
 
 
+def _proposals(calls: list[Call], form: Convention) -> list[tuple[int, Convention]]:
+    """The formulas that give about the penalty which explains each of the first answers."""
+    operation, left = calls[0][0].operation, _penalties()
+    # Each refit learns its convention from fewer rows, so one factor explains them only roughly.
+    reach = 0.7 if FOLDS in operation.further else 0.35 if operation.refits else 0.1
+    for call in calls[: 1 + operation.refits]:
+        factor, error = effective_penalty(call, form) if left else (1.0, 0.0)
+        if error > (40 * LOOSE if operation.refits else 2 * LOOSE):
+            return []
+        factors = _factors(call[0])
+        left = [each for each in left if abs(np.log(factors[each[1]] / factor)) < reach]
+    return [(rarity, replace(form, penalty=penalty)) for rarity, penalty in left]
+
+
+@lru_cache(maxsize=16)
+def _factors(problem: Problem) -> dict[Penalty, float]:
+    """The canonical penalty over the one given, by each formula."""
+    lam = float(np.ravel(getattr(problem, str(problem.operation.penalty)))[0])
+    seen, factors = problem.rows(np.arange(problem.operation.refits, len(problem.y))), {}
+    for _, penalty in _penalties():
+        factors[penalty] = np.inf
+        with suppress(NoVerdict):
+            canonical = Convention(penalty=penalty).canonical_lam(lam, seen.X, seen.y, seen.weights)
+            factors[penalty] = canonical / lam
+    return factors
+
+
 def identify(calls: list[Call]) -> Match | None:
     """The simplest convention that explains the answers as well as any other does."""
     if not calls:
         return None
     if usual := next((each for each in COMMON if misfit(calls, each) <= EXACT), None):
         return Match(usual, misfit(calls, usual))
-    problem = calls[0][0]
-    lam = float(np.ravel(getattr(problem, str(problem.operation.penalty)))[0])
-    refits = problem.operation.refits
-    matches = []
-    for index, form in enumerate(_forms(calls)):
-        factor, error = effective_penalty(calls[0], form)
-        if error > (20 * LOOSE if refits else LOOSE):
-            continue
-        for rarity, penalty in _penalties():
-            convention = replace(form, penalty=penalty)
-            with suppress(NoVerdict):
-                implied = convention.canonical_lam(lam, problem.X, problem.y, problem.weights)
-                # Refits see fewer rows than the whole example, so their penalty is less sure.
-                if abs(np.log(implied / lam / factor)) < (0.7 if refits else 0.1):
-                    matches.append(
-                        (rarity + index // 3, Match(convention, misfit(calls, convention)))
-                    )
+    matches = [
+        (rarity + index // 3, Match(convention, misfit(calls, convention)))
+        for index, form in enumerate(_forms(calls))
+        for rarity, convention in _proposals(calls, form)
+    ]
     least = min((match.error for _, match in matches), default=np.inf)
     if least > LOOSE:
         return None

@@ -11,7 +11,7 @@ from ridgecheck.search.known import Known
 from ridgecheck.search.plan import Plan
 from ridgecheck.search.tally import Tally
 
-TOO_LOOSE = "every bound was too loose to tell"
+TOO_LOOSE = "every problem was too hard to tell right from wrong"
 
 
 def summarise(
@@ -28,6 +28,16 @@ def summarise(
     narrowing = tuple(only) if len(laws) < len(laws_of(declaration.supports)) else ()
     results = Results(target, declaration, plan, tally, rows, narrowing)
     results.stopped = stopped or ("" if tally.failures else _obstacle(results))
+    if plan.is_swept and not stopped and any(law.of_every_call for law in laws):
+        turning = [
+            each
+            for each in tally.reach.ran
+            for line in tally.out_of_reach
+            if line.file == each.start.file and each.start.number <= line.number <= each.last
+        ]
+        # A condition is listed only where no line of its own stands for its other side.
+        inline = [each for each in turning if not each.text.startswith(("if", "elif", "while"))]
+        results.unreached = sorted({*tally.reach.unreached, *inline})
     return results
 
 

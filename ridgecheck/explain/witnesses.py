@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -10,12 +10,14 @@ from ridgecheck.bounds.grades import Grade
 from ridgecheck.candidates.isolated import IsolatedSolver
 from ridgecheck.candidates.solver import FATAL, Declaration, Solver
 from ridgecheck.errors import NoVerdict
+from ridgecheck.explain.clock import Clock
 from ridgecheck.explain.confirming import confirm
 from ridgecheck.explain.shrinking import TRIES, Exhausted, shrink
 from ridgecheck.judge import Judgement, judge
 from ridgecheck.laws.law import Law, Violation
 from ridgecheck.laws.trial import Trial
-from ridgecheck.problems.examples import example
+from ridgecheck.problems.examples import example, plain_examples
+from ridgecheck.problems.patterns import patterned
 from ridgecheck.problems.problem import Problem
 from ridgecheck.results import Finding, Shortfall
 from ridgecheck.search.known import Knowledge
@@ -25,6 +27,8 @@ from ridgecheck.search.tally import Loss, Witness
 
 # Each hang or crash costs a new process, so shrinking stops after this many.
 MOST_RESTARTS = 8
+# In case the first does not repeat.
+WITNESSES_TRIED = 3
 ALONE_IT_PASSES = (
     "The same input passes when it is run again by itself, so the input is not the cause: the "
     "result depends on earlier calls or on chance."
@@ -42,6 +46,7 @@ class Investigator:
     solver: Solver
     knowledge: Knowledge
     data: OwnTable | None
+    clock: Clock = field(default_factory=Clock)
 
     def __call__(self, law: Law, witnesses: list[Witness]) -> Finding:
         if (
@@ -57,7 +62,9 @@ class Investigator:
             )
         if law.shapes:  # they are tried from the smallest, and other numbers would not be plain
             return as_found(law, sorted(witnesses, key=lambda each: each.problem.X.size))
-        with self._impatient(witnesses[0]):
+        witnesses = witnesses[:WITNESSES_TRIED]
+        self.clock.start_stage()
+        with self.impatient(witnesses[0].violation, witnesses[0].problem):
             if not (witness := self._repeated(law, witnesses)):
                 return self._unrepeatable(law, witnesses)
             witness = self._shrunk(law, witness)
@@ -65,7 +72,7 @@ class Investigator:
             self.solver.restart()  # shrinking makes many calls, and a cache may have misled it
             if not self.violation(law, witness.problem):
                 return self._unrepeatable(law, [witness, *witnesses])
-        return replace(as_found(law, [witness]), note=self._scale_note(law, witness))
+        return replace(as_found(law, [witness]), note=self._scale_note(law, witness), repeats=True)
 
     def violation(self, law: Law, problem: Problem, new_only: bool = False) -> Violation | None:
         trial = Trial(self.solver, problem)
@@ -78,6 +85,11 @@ class Investigator:
                     else None
                 )
         return None
+
+    def passing(self, law: Law) -> list[Problem]:
+        """A few ordinary problems on which it keeps a law."""
+        problems = plain_examples(law.operation)
+        return [each for each in problems if not self.violation(law, each)]
 
     def _twin(self, law: Law, witness: Witness) -> Witness | None:
         """The same failure on numbers that are nobody's. Only the shape is taken over."""
@@ -124,6 +136,7 @@ class Investigator:
             nonlocal witness, restarts
             if restarts >= MOST_RESTARTS:
                 raise Exhausted
+            self.clock.tick()
             violation = self.violation(law, problem, new_only=True)
             restarts += violation is not None and violation.kind in FATAL
             # Keep a margin, so that the case also fails with another BLAS.
@@ -131,6 +144,7 @@ class Investigator:
                 not violation
                 or (violation.kind, violation.origin) != (original.kind, original.origin)
                 or violation.grade < original.grade
+                or violation.is_cliff > original.is_cliff
                 or violation.ratio < min(original.ratio, 10)
             ):
                 return False
@@ -145,10 +159,12 @@ class Investigator:
             return True
 
         shrink(witness.problem, fails, TRIES // (1 + 5 * original.is_cliff))
+        self.clock.start_stage()
+        with suppress(Exhausted):
+            any(map(fails, patterned(witness.problem)))
         return witness
 
     def _scale_note(self, law: Law, witness: Witness) -> str:
-        """If the same problem passes in ordinary units, the units in which it starts to fail."""
         problem = witness.problem
         sizes = [float(np.abs(values).max()) or 1.0 for values in (problem.X, problem.y)]
         if (
@@ -158,33 +174,22 @@ class Investigator:
         ):
             return ""
 
-        def at(share: float) -> Problem:
-            return problem.scaled(*(size**-share for size in sizes))
-
-        failing, passing = 0.0, 1.0
-        if self.violation(law, at(passing)):
+        if self.violation(law, problem.scaled(*(1 / size for size in sizes))):
             return ""
-        for _ in range(6):
-            middle = (failing + passing) / 2
-            failing, passing = (
-                (middle, passing) if self.violation(law, at(middle)) else (failing, middle)
-            )
-        design, response = (size ** (1 - failing) for size in sizes)
         return (
-            "The same problem passes at unit scale, which points to an absolute constant in "
-            "the code. "
-            f"It starts to fail with X near {design:.0e} and y near {response:.0e}."
+            "The same problem passes in ordinary units, which points to an absolute constant in "
+            "the code."
         )
 
     @contextmanager
-    def _impatient(self, witness: Witness) -> Iterator[None]:
+    def impatient(self, violation: Violation, problem: Problem) -> Iterator[None]:
         """While shrinking a hang, wait far less long; the first, full wait proved it."""
         solver = self.solver
-        if not isinstance(solver, IsolatedSolver) or witness.violation.kind != "hung":
+        if not isinstance(solver, IsolatedSolver) or violation.kind != "hung":
             yield
             return
         patience = solver.timeout
-        solver.timeout = max(solver.limit(witness.problem) / (10 if patience else 60), 0.2)
+        solver.timeout = max(solver.limit(problem) / (10 if patience else 60), 0.2)
         try:
             yield
         finally:
@@ -219,8 +224,14 @@ def shortfall(solver: Solver, loss: Loss) -> Shortfall:
     if not loses(loss.problem):
         return Shortfall(loss.problem, loss.point, None, "(it varies from call to call)")
     shrink(loss.problem, loses, budget=400)
-    made = kept[-1]
+    return as_shortfall(kept[-1], solver.declaration)
+
+
+def as_shortfall(made: Judgement, declaration: Declaration) -> Shortfall:
     if made.reply.failure:
         return Shortfall(made.problem, measure(made), None, made.reply.failure.message)
-    miss, convention = made.miss(Grade(made.grade - 1)), solver.declaration.convention
-    return Shortfall(made.problem, measure(made), miss, confirmed=confirm(made.problem, convention))
+    miss, is_confirmed = (
+        made.miss(Grade(made.grade - 1)),
+        confirm(made.problem, declaration.convention),
+    )
+    return Shortfall(made.problem, measure(made), miss, confirmed=is_confirmed)

@@ -21,7 +21,7 @@ from ridgecheck.laws.law import Outcome, all_of, at_most, equal
 from ridgecheck.laws.trial import Trial
 from ridgecheck.operations.engines import mpmath_options, single_targets
 from ridgecheck.operations.fit import FIT, predicted_by_fit
-from ridgecheck.operations.operation import USUAL_CAPABILITIES, Effort, Operation
+from ridgecheck.operations.operation import USUAL_CAPABILITIES, Effort, Operation, Remedy
 from ridgecheck.problems.arguments import PENALTY
 from ridgecheck.problems.problem import Problem
 
@@ -101,6 +101,12 @@ DF = Operation(
     in_mpmath=in_mpmath,
     reference=df_reference,
     probing_order=5,
+    remedy=Remedy(
+        "the small eigenvalues of a Gram matrix are lost in its rounding",
+        "use the singular values of X",
+        "s = np.linalg.svd(X, compute_uv=False)\ndf = np.sum(s * s / (s * s + lam))",
+    ),
+    slips={"The intercept is left out. Add 1.": lambda _, __, right: right.quantities[0].exact - 1},
 )
 
 

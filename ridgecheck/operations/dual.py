@@ -14,7 +14,8 @@ from ridgecheck.laws.law import Outcome, equal
 from ridgecheck.laws.trial import Trial
 from ridgecheck.operations.engines import reference_formula, slow_oracle
 from ridgecheck.operations.fit import FIT, fitted
-from ridgecheck.operations.operation import USUAL_CAPABILITIES, Effort, Operation
+from ridgecheck.operations.loo import WITHOUT_SUBTRACTING
+from ridgecheck.operations.operation import USUAL_CAPABILITIES, Effort, Operation, Remedy
 from ridgecheck.problems.arguments import PENALTY
 from ridgecheck.problems.problem import Problem
 
@@ -84,6 +85,11 @@ DUAL = Operation(
     in_mpmath=slow_oracle("dual"),
     reference=reference_formula("dual_coefficients"),
     probing_order=3,
+    remedy=Remedy(
+        "XX' rounds away its small parts, and residuals cancel",
+        "use the full SVD of X",
+        WITHOUT_SUBTRACTING + "alpha = U @ (left * (U.T @ y)) / lam",
+    ),
 )
 
 

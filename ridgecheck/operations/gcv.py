@@ -26,30 +26,27 @@ from ridgecheck.laws.trial import Trial
 from ridgecheck.operations.df import DF
 from ridgecheck.operations.engines import mpmath_by_target, reference_formula
 from ridgecheck.operations.fit import FIT, fitted
-from ridgecheck.operations.operation import USUAL_CAPABILITIES, Effort, Operation
+from ridgecheck.operations.loo import CANCELLING, FROM_THE_SVD, WITHOUT_SUBTRACTING
+from ridgecheck.operations.operation import USUAL_CAPABILITIES, Effort, Operation, Remedy
 from ridgecheck.problems.arguments import PENALTY
 from ridgecheck.problems.designs import orthonormal
 from ridgecheck.problems.problem import Problem
 
 
 def exact(problem: Problem, convention: Convention, rounding: Rounding) -> Expected:
-    """A row without weight may count in n, or not."""
-    every_row = _counting_every_row(problem, convention, rounding)
-    if problem.weights.all():
-        return every_row
-    if np.count_nonzero(problem.weights) < GCV.least_rows:
-        raise NoVerdict("only one row has a weight")
-    weighted_rows = _counting_every_row(_weighted_rows(problem), convention, rounding)
-    readings = every_row, weighted_rows
+    readings = [counting_every_row(each, convention, rounding) for each in counted_rows(problem)]
     loosest = min(readings, key=Expected.grade_without_answer)
     return replace(loosest, judge=lambda got: nearest(*(each.compare(got) for each in readings)))
 
 
-def _weighted_rows(problem: Problem) -> Problem:
-    return problem.rows(np.flatnonzero(problem.weights))
+def counted_rows(problem: Problem) -> list[Problem]:
+    """A row without weight may count in n, or not."""
+    if np.count_nonzero(problem.weights) < GCV.least_rows:
+        raise NoVerdict("only one row has a weight")
+    return [problem, *[problem.rows(np.flatnonzero(problem.weights))] * (not problem.weights.all())]
 
 
-def _counting_every_row(problem: Problem, convention: Convention, rounding: Rounding) -> Expected:
+def counting_every_row(problem: Problem, convention: Convention, rounding: Rounding) -> Expected:
     solved, n = truths(problem, convention, rounding, problem.lam), len(problem.y)
     require_squarable(solved)
     total, bounds = 0.0, np.zeros(4)
@@ -83,8 +80,13 @@ def rss_from_a_fit(truth: Truth) -> Array:
 
 
 def in_mpmath(problem: Problem, convention: Convention) -> Iterator[list[Array]]:
-    for reading in (problem, *[_weighted_rows(problem)] * (not problem.weights.all())):
+    for reading in counted_rows(problem):
         yield [mpmath_by_target("gcv", reading, convention)[0].sum()]
+
+
+def _without_the_intercept(problem: Problem, convention: Convention, right: Expected) -> Array:
+    spare = row_bounds(right.solved[0]).slack.sum()
+    return np.asarray(right.quantities[0].exact * (spare / (spare + 1)) ** 2)
 
 
 GCV = Operation(
@@ -101,6 +103,14 @@ GCV = Operation(
     reference=reference_formula("gcv"),
     least_rows=2,
     probing_order=4,
+    remedy=Remedy(
+        CANCELLING,
+        FROM_THE_SVD,
+        WITHOUT_SUBTRACTING + "GCV = len(y) * np.sum((left * (U.T @ y)) ** 2) / left.sum() ** 2",
+    ),
+    slips={
+        "The degrees of freedom leave out the intercept. Add 1 to them.": _without_the_intercept
+    },
 )
 
 

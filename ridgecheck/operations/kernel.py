@@ -28,7 +28,7 @@ from ridgecheck.operations.engines import (
     mpmath_by_target,
 )
 from ridgecheck.operations.fit import FIT, fitted
-from ridgecheck.operations.operation import USUAL_CAPABILITIES, Effort, Operation
+from ridgecheck.operations.operation import USUAL_CAPABILITIES, Effort, Operation, Remedy
 from ridgecheck.problems.arguments import (
     KERNEL_MATRIX,
     PENALTY,
@@ -67,7 +67,14 @@ def exact(problem: Problem, convention: Convention, rounding: Rounding) -> Expec
         return nearest(*([each] for each in compared))
 
     condition = max((norm(weighted) + form.lam) / (max(least, 0) + form.lam) for form in forms)
-    return Expected((readings[-1],), condition, rounding, judge=judge, proven=design.suits_oracle)
+    return Expected(
+        (readings[-1],),
+        condition,
+        rounding,
+        judge=judge,
+        proven=design.suits_oracle,
+        kernel_penalties=[form.lam for form in forms],
+    )
 
 
 def _by_residual(
@@ -159,6 +166,11 @@ KERNEL = Operation(
     in_mpmath=in_mpmath,
     reference=kernel_reference,
     probing_order=6,
+    remedy=Remedy(
+        "an explicit inverse, or weights on one side only, adds to the rounding",
+        "solve the symmetric system",
+        "alpha = np.linalg.solve(X + lam * np.eye(len(X)), y)",
+    ),
 )
 
 

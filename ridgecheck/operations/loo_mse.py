@@ -1,6 +1,7 @@
 """loo_mse(X, y, lam): the mean of the squared leave-one-out residuals."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -52,6 +53,10 @@ def loo_mse_reference(X: Array, y: Array, lam: float, sample_weight: Array | Non
     return float(np.average(squares, axis=0, weights=sample_weight).mean())
 
 
+def _mean_square(slip: Callable[..., Array], problem: Problem, *rest: Any) -> Array:
+    return np.asarray(np.average(slip(problem, *rest) ** 2, axis=0, weights=problem.weights).mean())
+
+
 LOO_MSE = Operation(
     name="loo_mse",
     known_as=LOO.known_as,
@@ -66,4 +71,6 @@ LOO_MSE = Operation(
     least_rows=2,
     refits=True,
     probing_order=11,
+    remedy=LOO.remedy,
+    slips={words: partial(_mean_square, slip) for words, slip in LOO.slips.items()},
 )

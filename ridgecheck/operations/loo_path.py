@@ -1,6 +1,8 @@
 """loo_path(X, y, lams): the leave-one-out residuals at each penalty, in the order given."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -34,6 +36,10 @@ def in_mpmath(problem: Problem, convention: Convention) -> Iterator[list[Array]]
     yield [np.stack([mpmath_by_target("loo", step, convention)[0] for step in steps])]
 
 
+def _at_each_penalty(slip: Callable[..., Array], problem: Problem, *rest: Any) -> Array:
+    return np.stack([slip(problem.recast(LOO, lam=lam), *rest) for lam in problem.lams.tolist()])
+
+
 LOO_PATH = Operation(
     name="loo_path",
     known_as=LOO.known_as,
@@ -48,6 +54,8 @@ LOO_PATH = Operation(
     least_rows=2,
     refits=True,
     probing_order=9,
+    remedy=LOO.remedy,
+    slips={words: partial(_at_each_penalty, slip) for words, slip in LOO.slips.items()},
 )
 LOO_PATH.law()(order_of_penalties)
 

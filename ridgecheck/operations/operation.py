@@ -1,10 +1,11 @@
 """The record that holds all that is particular to an operation."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
 
+from ridgecheck.arrays import Array
 from ridgecheck.bounds.comparison import Expected
 from ridgecheck.bounds.rounding import Rounding
 from ridgecheck.conventions import Convention
@@ -28,6 +29,15 @@ class Effort(NamedTuple):
     # Odd sizes, which leave a remainder for any block length.
     large: Shapes = ((1031, 19), (23, 1039), (547, 283), (269, 419))
     huge: Shapes = ((20_011, 31), (67, 5_003), (1_009, 811))  # only under thorough
+
+
+class Remedy(NamedTuple):
+    """For a loss of digits. The code takes X, y and lam, and binds the name of the result."""
+
+    cause: str
+    advice: str
+    code: str
+    changes_side: bool = False  # from the primal to the dual, or back
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
@@ -60,6 +70,12 @@ class Operation:
     # be a fault, so it is not tried on a function in the documented form.
     equivalents: tuple[str, ...] = ()
     rescalings: tuple[str, ...] = ()
+    # For a loss of digits, where the remedies for a fit do not apply.
+    remedy: Remedy | None = None
+    # The usual mistakes, each with the result that it gives.
+    slips: Mapping[str, Callable[[Problem, Convention, Expected], Array]] = field(
+        default_factory=dict
+    )
     identities: list[Law] = field(default_factory=list, init=False)
 
     def __str__(self) -> str:
@@ -85,6 +101,11 @@ class Operation:
     def penalty(self) -> str | None:
         """The argument that is given in the candidate's convention, if there is one."""
         return next((kind.name for kind in self.further if kind.is_penalty), None)
+
+    @property
+    def is_choice(self) -> bool:
+        """Its result is one of the penalties offered."""
+        return self.results == ("lam",)
 
     @property
     def may_return_intercept(self) -> bool:

@@ -1,10 +1,12 @@
-"""select(X, y, lams): the penalty with the least leave-one-out error."""
+"""select(X, y, lams): the penalty with the least leave-one-out error, or the least GCV."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ridgecheck.arrays import Array, norm
+from ridgecheck.arrays import Array
 from ridgecheck.bounds.answers import (
     expected,
 )
@@ -15,8 +17,10 @@ from ridgecheck.bounds.held_out import (
     root_mean_square,
 )
 from ridgecheck.bounds.rounding import Rounding
+from ridgecheck.bounds.truth import Truth
 from ridgecheck.conventions import Convention
 from ridgecheck.laws.law import (
+    Need,
     Outcome,
     all_of,
     at_most,
@@ -25,7 +29,9 @@ from ridgecheck.laws.trial import Trial
 from ridgecheck.operations.engines import (
     mpmath_by_target,
     reference_formula,
+    single_targets,
 )
+from ridgecheck.operations.gcv import GCV, counted_rows, counting_every_row
 from ridgecheck.operations.loo import LOO, loo_score
 from ridgecheck.operations.operation import Effort, Operation
 from ridgecheck.problems.arguments import (
@@ -33,51 +39,98 @@ from ridgecheck.problems.arguments import (
 )
 from ridgecheck.problems.problem import Problem
 
+SCORES = {"loo": "leave-one-out RMSE", "gcv": "GCV"}
+
+
+class _Scores(NamedTuple):
+    values: Array  # at each penalty
+    bounds: Array  # (grades, penalties)
+
+    def of(self, chosen: int) -> tuple[float, float, Array]:
+        """Its excess over the least, the largest excess, and what rounding allows."""
+        best = self.values.argmin()
+        # A score with no bound may come out as NaN, which an argmin then picks or trips on.
+        is_bounded = self.bounds.max(axis=1) < np.inf
+        allowed = np.where(is_bounded, self.bounds[:, chosen] + self.bounds[:, best], np.inf)
+        return self.values[chosen] - self.values[best], np.ptp(self.values), allowed
+
+
+def _scores(
+    problem: Problem, convention: Convention, rounding: Rounding
+) -> tuple[list[Truth], list[_Scores]]:
+    """Under each reading. With weights, held-out errors may be weighted or not, and a row
+    without weight may count in GCV's n or not."""
+    lams = problem.lams.tolist()
+    if convention.criterion == "gcv":
+        runs = [
+            [counting_every_row(each.recast(GCV, lam=lam), convention, rounding) for lam in lams]
+            for each in counted_rows(problem)
+        ]
+        solved = [truth for step in runs[0] for truth in step.solved]
+        pairs = [
+            [(step.quantities[0].exact, step.quantities[0].bounds) for step in run] for run in runs
+        ]
+    else:
+        steps = [loo_residuals(problem, convention, rounding, lam) for lam in lams]
+        solved = [truth for step, _ in steps for truth in step]
+        require_squarable(solved)
+        pairs = [
+            [root_mean_square(step.exact, step.bounds, weights) for _, step in steps]  # type: ignore[misc]
+            for weights in (problem.weights, np.ones(len(problem.y)))
+        ]
+    return solved, [
+        _Scores(np.array([v for v, _ in run]), np.array([b for _, b in run]).T) for run in pairs
+    ]
+
 
 def exact(problem: Problem, convention: Convention, rounding: Rounding) -> Expected:
-    """Any penalty is right whose score is within rounding of the least. With weights, the
-    held-out errors may be weighted or not."""
-    lams = problem.lams
-    steps = [loo_residuals(problem, convention, rounding, lam) for lam in lams.tolist()]
-    solved = [truth for step, _ in steps for truth in step]
-    require_squarable(solved)
+    """Any penalty is right whose score is within rounding of the least. For many targets there
+    may be one for them all, or one for each."""
+    lams, (solved, pooled) = problem.lams, _scores(problem, convention, rounding)
 
-    def scores(weights: Array) -> tuple[Array, Array]:
-        pairs = [root_mean_square(step.exact, step.bounds, weights) for _, step in steps]
-        return np.array([score for score, _ in pairs]), np.array([bound for _, bound in pairs]).T
+    @cache
+    def apart() -> list[list[_Scores]]:
+        return [_scores(one, convention, rounding)[1] for one in single_targets(problem)]
 
-    readings = [scores(problem.weights), scores(np.ones(len(problem.y)))]
-    best_lam, widest = np.array(lams[readings[0][0].argmin()]), readings[0][1].max(axis=1)
-    least = Quantity("lam", best_lam, widest, chosen_by="leave-one-out RMSE")
+    def least(targets: list[list[_Scores]], shape: tuple[int, ...]) -> Quantity:
+        best = np.reshape([lams[readings[0].values.argmin()] for readings in targets], shape)
+        widest = np.transpose([readings[0].bounds.max(axis=1) for readings in targets])
+        return Quantity("lam", best, widest, chosen_by=SCORES[convention.criterion])
 
     def judge(values: Sequence[Array]) -> list[Comparison]:
-        got = least.compare(values[0]).got
-        chosen = int(np.abs(lams - got).argmin())
-        on_grid = abs(got - lams[chosen]) <= rounding.orthogonal * lams[chosen]
+        is_for_each = problem.y.ndim == 2 and values[0].size > 1
+        targets = apart() if is_for_each else [pooled]
+        quantity = least(targets, problem.y.shape[1:] if is_for_each else ())
+        got = quantity.compare(values[0]).got
+        chosen = np.abs(lams - got.reshape(-1, 1)).argmin(axis=1)
+        on_grid = np.abs(got.ravel() - lams[chosen]) <= rounding.orthogonal * lams[chosen]
         options = []
-        for score, bounds in readings:
-            best = score.argmin()
-            excess = score[chosen] - score[best] if on_grid else np.inf
-            # A score with no bound may come out as NaN, which an argmin then picks or trips on.
-            allowed = np.where(
-                bounds.max(axis=1) < np.inf, bounds[:, chosen] + bounds[:, best], np.inf
+        for scores in zip(*targets, strict=True):
+            parts = (each.of(at) for each, at in zip(scores, chosen, strict=True))
+            excess, sizes, allowed = map(np.array, zip(*parts, strict=True))
+            options.append(
+                [Comparison(quantity, got, np.where(on_grid, excess, np.inf), sizes, allowed.T)]
             )
-            parts = np.array([excess]), np.array([score.max() - score[best]]), allowed[:, None]
-            options.append([Comparison(least, got, *parts)])
         return nearest(*options)
 
-    return expected(solved, least, judge=judge)
+    return expected(solved, least([pooled], ()), judge=judge)
 
 
-def in_mpmath(problem: Problem, convention: Convention) -> Iterator[list[float]]:
-    steps = (problem.recast(LOO, lam=lam) for lam in problem.lams.tolist())
-    errors = (mpmath_by_target("loo", step, convention)[0] for step in steps)
-    yield [problem.lams[np.argmin([norm(each.T * np.sqrt(problem.weights)) for each in errors])]]
+def in_mpmath(problem: Problem, convention: Convention) -> Iterator[list[Any]]:
+    def scores(lam: float) -> Array:
+        if convention.criterion == "gcv":
+            return np.ravel(mpmath_by_target("gcv", problem.recast(GCV, lam=lam), convention)[0])
+        errors = mpmath_by_target("loo", problem.recast(LOO, lam=lam), convention)[0]
+        return np.ravel(problem.weights @ (errors / (np.abs(problem.y).max() or 1)) ** 2)
+
+    table = np.array([scores(lam) for lam in problem.lams.tolist()])
+    yield [problem.lams[table.sum(axis=1).argmin()]]
+    yield [problem.lams[table.argmin(axis=0)]]
 
 
 SELECT = Operation(
     name="select",
-    known_as=rf"{LOO.known_as}|^select$",
+    known_as=rf"{LOO.known_as}|{GCV.known_as}|^select$",
     further=(PENALTY_GRID,),
     results=("lam",),
     effort=Effort(450, 8, large=((307, 7), (31, 263)), huge=((601, 7), (271, 131))),
@@ -90,7 +143,12 @@ SELECT = Operation(
 )
 
 
-@SELECT.law(uses=[LOO])
+BY_LEAVE_ONE_OUT = Need(
+    lambda declaration, _: declaration.convention.criterion == "loo", "needs the criterion loo"
+)
+
+
+@SELECT.law(BY_LEAVE_ONE_OUT, uses=[LOO])
 def least_loo_error(trial: Trial) -> Outcome:
     """No penalty on the grid has a smaller leave-one-out error than the one chosen."""
     trial.problem = problem = trial.problem.but(sample_weight=None)

@@ -14,7 +14,7 @@ from ridgecheck.laws.law import Outcome, equal
 from ridgecheck.laws.trial import Trial
 from ridgecheck.operations.engines import reference_formula, slow_oracle
 from ridgecheck.operations.fit import FIT
-from ridgecheck.operations.operation import Effort, Operation
+from ridgecheck.operations.operation import Effort, Operation, Remedy
 from ridgecheck.problems.arguments import PENALTY_MATRIX
 from ridgecheck.problems.problem import Problem
 
@@ -38,6 +38,14 @@ TIKHONOV = Operation(
     exact=exact,
     in_mpmath=slow_oracle("tikhonov"),
     reference=reference_formula("tikhonov"),
+    remedy=Remedy(
+        "forming X'X + Gamma'Gamma squares the condition number",
+        "use QR of the stacked system, with its largest rows first",
+        "A, b = np.vstack([X, Gamma]), np.append(y, np.zeros(len(Gamma)))\n"
+        "order = np.argsort(-np.abs(A).max(axis=1))\n"
+        "Q, R = np.linalg.qr(A[order])\n"
+        "coef = np.linalg.solve(R, Q.T @ b[order])",
+    ),
     most_columns=2000,  # Gamma has as many entries as the columns squared
 )
 

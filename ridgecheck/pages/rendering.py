@@ -1,6 +1,10 @@
 """Templates to self-contained pages."""
 
+from base64 import b64encode
+from hashlib import sha256
+
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
 
 def render(package: str, template: str, **context: object) -> str:
@@ -15,4 +19,9 @@ def render(package: str, template: str, **context: object) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    return environment.get_template(template).render(context)
+    # The page's policy lets this script run, and no other.
+    script = environment.get_template("copy.js").render()
+    digest = b64encode(sha256(script.encode()).digest()).decode()
+    return environment.get_template(template).render(
+        context, script=Markup(script), script_digest=digest
+    )

@@ -7,8 +7,10 @@ from typing import TypeAlias
 
 import numpy as np
 
-from ridgecheck.arrays import Array, norm, norms
+from ridgecheck.arrays import norm, norms
+from ridgecheck.problems.dials import ratio
 from ridgecheck.problems.problem import CAPABILITIES, Problem
+from ridgecheck.problems.structures import repeats
 
 Traits: TypeAlias = dict[str, float]
 
@@ -37,8 +39,8 @@ def traits(problem: Problem, condition: float) -> Traits:
         counts = p, n, p - n, min(n, p), n * p, y.size // n
         flags = (
             *(name in features for name in (*CAPABILITIES, "layout")),
-            *(n % 2, p % 2, not X.any(axis=0).all(), not varying.all(), _repeats(X.T)),
-            *(not lengths.all(), _repeats(X), np.array_equal(X, X.T), X.min() * X.max() > 0),
+            *(n % 2, p % 2, not X.any(axis=0).all(), not varying.all(), repeats(X.T)),
+            *(not lengths.all(), repeats(X), np.array_equal(X, X.T), X.min() * X.max() > 0),
             *(y.min() == y.max(), len(np.unique(y)) == 2, not weights.all(), lam == 1),
         )
         magnitudes = (
@@ -46,15 +48,7 @@ def traits(problem: Problem, condition: float) -> Traits:
             *(condition, np.abs(X).max(), np.abs(y).max()),
             np.max(np.abs(X.mean(axis=0))[varying] / spreads[varying], initial=0),
             np.min(spreads[varying], initial=np.inf),
-            *(_ratio(spreads), _ratio(lengths), weights.max(), _ratio(weights)),
+            *(ratio(spreads), ratio(lengths), weights.max(), ratio(weights)),
         )
     values = np.nan_to_num(np.array([*counts, *flags, *magnitudes], dtype=float), posinf=1e300)
     return dict(zip(TRAITS, values.tolist(), strict=True))
-
-
-def _repeats(rows: Array) -> bool:
-    return len({row.tobytes() for row in rows}) < len(rows)
-
-
-def _ratio(sizes: Array) -> float:
-    return float(sizes.max() / sizes[sizes > 0].min()) if sizes.any() else 1.0

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from ridgecheck.bounds.comparison import Malformed
+from ridgecheck.bounds.rounding import Arithmetic
 from ridgecheck.conventions import Intercept
-from ridgecheck.explain.probing import COMMON
-from ridgecheck.judge import expect
+from ridgecheck.explain.probing import COMMON, expect_example
 from ridgecheck.operations import FIT, OPERATIONS
 from ridgecheck.operations.predict import PREDICT
 from ridgecheck.operations.select import SELECT
@@ -41,7 +41,7 @@ def as_documented(search: Search) -> Option | None:
         return None
     first = search.attempts[0].options if search.attempts else []
     runs = first[0].runs if first else [search.run(call, each) for each in (FIRST, FLIPPED, SECOND)]
-    expected = expect(posed(operation, FIRST), COMMON[0])
+    expected = expect_example(posed(operation, FIRST), COMMON[0], Arithmetic())
     exact = expected.quantities[0].exact
     answer = Answer(operation, Leaf("result", "", exact.shape, 0.0), exact.ndim, is_verbatim=True)
     option = Option(call, answer, runs)

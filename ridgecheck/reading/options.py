@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 
 import numpy as np
 
@@ -12,7 +12,6 @@ from ridgecheck.bounds.rounding import Arithmetic
 from ridgecheck.candidates.solver import Reply
 from ridgecheck.explain import probing
 from ridgecheck.explain.probing import COMMON
-from ridgecheck.judge import expect
 from ridgecheck.operations import Operation
 from ridgecheck.reading.answers import Answer
 from ridgecheck.reading.calls import Call
@@ -22,11 +21,14 @@ from ridgecheck.reading.trials import FIRST, FLIPPED, Example, Run, posed
 
 # One number is easily matched by chance, so it must match closely.
 CLOSE_FOR_A_NUMBER = 1e-5
-_expect = cache(expect)
 
 
 def exact_result(operation: Operation, sample: Example = FIRST) -> Array:
-    return _expect(posed(operation, sample), COMMON[0], Arithmetic()).quantities[0].exact
+    return (
+        probing.expect_example(posed(operation, sample), COMMON[0], Arithmetic())
+        .quantities[0]
+        .exact
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +60,7 @@ class Option:
         """Whether it follows y as the operation's result does, be it right or wrong."""
         if not (self.values[0] and self.values[1]):
             return False
-        if not self.operation.has_one_answer and not self.answer.rank:
+        if self.operation.is_choice:
             return bool(np.isclose(self.values[0][0], self.runs[0].names["lams"]).any())
         exact, flipped = exact_result(self.operation), exact_result(self.operation, FLIPPED)
         factor = np.sum(exact * flipped) / np.sum(exact * exact)
@@ -69,8 +71,8 @@ class Option:
     def common(self) -> probing.Match:
         """The best of the usual conventions."""
         best = probing.Match(COMMON[0], np.inf)
-        for convention in COMMON if self.calls else ():
-            if (error := probing.misfit(self.calls, convention, _expect)) < best.error:
+        for convention in probing.common_for(self.operation) if self.calls else ():
+            if (error := probing.misfit(self.calls, convention)) < best.error:
                 best = probing.Match(convention, error)
             if error <= min(self._limit, CLOSE_FOR_A_NUMBER):
                 break

@@ -227,9 +227,8 @@ class Search:
         return attempt
 
     def _has_another_criterion(self, option: Option) -> bool:
-        is_choice = not option.operation.has_one_answer and not option.answer.rank
-        is_other = re.search("gcv|fold", self.source, re.I) and not self._is_named(option.operation)
-        return is_choice and bool(is_other)
+        is_other = "fold" in self.source.lower() and not self._is_named(option.operation)
+        return option.operation.is_choice and is_other
 
 
 def _is_labelled(call: Call, labels: tuple[str, ...]) -> bool:

@@ -1,6 +1,7 @@
 """A run's results as text, JSON, JUnit XML and HTML."""
 
 import json
+from html import escape
 from typing import Any
 
 from ridgecheck.report import document, headline, junit, text
@@ -30,6 +31,16 @@ class Report(Results):
         return junit.render(self)
 
     def to_html(self) -> str:
-        from ridgecheck.report import page  # Matplotlib is slow to import
+        from ridgecheck.report import page  # Jinja is slow to import
 
         return page.render(self)
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(str(self))
+
+    def _repr_html_(self) -> str:
+        """For a notebook, in a frame so that neither page's style reaches the other."""
+        style = "width: 100%; height: 42rem; border: 0; resize: vertical"
+        rights = 'sandbox="allow-scripts" allow="clipboard-write"'
+        page = escape(self.to_html())
+        return f'<iframe title="ridgecheck" {rights} style="{style}" srcdoc="{page}"></iframe>'

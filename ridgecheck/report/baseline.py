@@ -108,7 +108,7 @@ class Baseline:
         """Add what is new and drop what is mended. What this run could not judge is kept."""
         try:
             if results.stopped:
-                raise UsageError(f"the run is not whole ({results.stopped})")
+                raise UsageError(f"the check did not finish ({results.stopped})")
             with exclusively(self.path):
                 # Another run may have updated the file since it was read.
                 mended = [_identity(self.entries[number][0]) for number in results.mended]

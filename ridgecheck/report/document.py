@@ -5,14 +5,16 @@ from typing import Any
 
 import numpy as np
 
+from ridgecheck.explain.suspects import shown_path
 from ridgecheck.judge import Miss
 from ridgecheck.options import flags
 from ridgecheck.report import storage
 from ridgecheck.report.headline import headline, trusted_range
 from ridgecheck.report.snippets import snippet
-from ridgecheck.report.wording import coverage
-from ridgecheck.results import Finding, Results, Shortfall
+from ridgecheck.report.wording import coverage, replay_command
+from ridgecheck.results import Finding, Results, Shortfall, Weakness
 from ridgecheck.search.points import Point, TableRow
+from ridgecheck.watching.own_code import Line
 
 SCHEMA = 1
 
@@ -56,15 +58,23 @@ def as_dict(results: Results) -> dict[str, Any]:
                 "check": finding.check,
                 "law": finding.law,
                 "message": finding.violation.message,
+                "when": finding.when or None,
+                "lines": [_line(each.line, each.text) for each in finding.suspects],
+                "no_line": finding.no_suspect or None,
+                "cause": finding.cause or None,
+                "failures": finding.failures,
                 "known": finding.known is not None,
                 "also_breaks": finding.also_breaks,
                 **_witness(finding, finding.violation.miss),
                 "warnings": list(finding.violation.warnings),
                 "trace": finding.violation.trace or None,
                 "snippet": snippet(declaration, finding),
+                "replay": replay_command(finding, results) or None,
             }
             for finding in results.findings
         ],
+        "weaknesses": list(map(_weakness, results.weaknesses)),
+        "unreached": [_line(each.start, each.text) for each in results.unreached],
         "shortfalls": [
             _digits(each.point) | _witness(each, each.miss) for each in results.shortfalls
         ],
@@ -81,6 +91,24 @@ def as_dict(results: Results) -> dict[str, Any]:
 def _other(results: Results, declared_by: str) -> dict[str, Any]:
     """The whole report under that objective."""
     return {"flags": declared_by} | as_dict(results)
+
+
+def _line(line: Line, text: str) -> dict[str, Any]:
+    return {"file": shown_path(line.file), "line": line.number, "source": text}
+
+
+def _weakness(weakness: Weakness) -> dict[str, Any]:
+    witness, remedy = weakness.witness, weakness.remedy
+    return {
+        "name": weakness.name,
+        "operation": weakness.sketch.operation.name,
+        "digits_lost": round(weakness.digits_lost, 1),
+        "digits_kept": round(weakness.digits_kept, 1),
+        "extent": weakness.extent,
+        "cause": remedy.cause,
+        "remedy": f"{remedy.advice}:\n{remedy.code}",
+        "witness": witness and _witness(witness, witness.miss),
+    }
 
 
 def _witness(witness: Finding | Shortfall, miss: Miss | None) -> dict[str, Any]:

@@ -35,10 +35,13 @@ def standing(results: Results) -> str:
     grade, new = results.grade, sum(each.known is None for each in results.findings)
     counts = [(new, "finding"), (len(results.findings) - new, "known finding")]
     parts = [f"{count} {noun}{'s' * (count > 1)}" for count, noun in counts if count]
+    if first := next((each for each in results.findings if each.known is None and each.when), None):
+        parts[0] += f": it {first.symptom} {first.when}" + ", and more" * (new > 1)
     single = results.precision != FLOAT64.name
     within = f" in {results.precision}" * single
     if grade and not results.findings:
-        parts.append(f"grade {grade}{within}, {results.worst.meaning}")
+        place = ("the best", "2nd", "3rd", "the lowest")[results.worst]
+        parts.append(f"{'right, with ' * results.passed}grade {grade}{within} ({place} of 4)")
     elif grade and results.worst > Grade.required_by(accuracy := results.declaration.accuracy):
         parts.append(f"grade {grade}{within}, below the declared {accuracy}")
     else:
@@ -100,6 +103,8 @@ def _limits(results: Results) -> list[str]:
         limits.append(f"it declines {' and '.join(results.declines)}")
     opening = NO_MEMORY.partition("{")[0]
     unable = sum(count for reason, count in tally.skipped.items() if reason.startswith(opening))
+    if unreached := sum(not each.is_refusal for each in results.unreached):
+        limits.append(f"{unreached} line{'s' * (unreached > 1)} of it went unchecked")
     counts = (
         (unable, "it ran out of memory on"),
         (tally.skipped[TOO_SLOW], "it was too slow for"),

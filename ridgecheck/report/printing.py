@@ -1,10 +1,12 @@
 """What a report prints in full, and how it names a target."""
 
 import shlex
+from pathlib import Path
 
 import numpy as np
 
 from ridgecheck.candidates.loading import Target
+from ridgecheck.candidates.sources import command_line_name
 from ridgecheck.judge import Miss
 
 
@@ -16,10 +18,15 @@ def worst_entry(miss: Miss) -> tuple[list[int], float, float]:
 
 
 def target_words(target: Target) -> str:
-    """The target as it is written on a command line."""
-    if not isinstance(target.subject, str):
-        return "TARGET"
-    words = ["--exec"] * target.is_command + [target.subject]
+    """The target as it is written on a command line; "" if it is an object that has no such
+    name."""
+    if not (
+        name := target.subject
+        if isinstance(target.subject, str)
+        else command_line_name(target.subject)
+    ):
+        return ""
+    words = ["--exec", name] if target.is_command else [name.removeprefix(f"{Path.cwd()}/")]
     for name, value in target.given.items():
         words += ["--with", f"{name}={value!r}"]
     return shlex.join(words + ["--device", str(target.device)] * bool(target.device))

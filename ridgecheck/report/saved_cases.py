@@ -2,12 +2,16 @@
 
 import json
 import os
+import zlib
+from base64 import urlsafe_b64decode, urlsafe_b64encode
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
+
+import numpy as np
 
 from ridgecheck import options
 from ridgecheck.candidates.loading import Target
@@ -23,11 +27,15 @@ from ridgecheck.laws.law import Violation
 from ridgecheck.laws.trial import Trial
 from ridgecheck.operations import FIT, LAWS
 from ridgecheck.problems.own_data import Table, read_data
+from ridgecheck.problems.patterns import recognised
 from ridgecheck.problems.problem import Problem
 from ridgecheck.report import storage
 from ridgecheck.results import Finding, Results
 from ridgecheck.search.own_table import Posing
 from ridgecheck.session import open_solver
+
+TOKEN = "case:"
+MOST_TOKEN_BYTES = 2**24
 
 
 @dataclass(frozen=True)
@@ -99,11 +107,27 @@ class SavedCase:
 
     @classmethod
     def read(cls, path: Path) -> list[Self]:
-        """The case in a file, or all those in a baseline."""
+        """The case in a file or in a token, or all those in a baseline."""
+        if (text := str(path)).startswith(TOKEN):
+            with _undamaged(source := Path("the command")):
+                packed = urlsafe_b64decode(text.removeprefix(TOKEN) + "==")
+                document = json.loads(zlib.decompressobj().decompress(packed, MOST_TOKEN_BYTES))
+            return [cls.parse(document, source)]
         document = read_versioned(path, "case", "baseline")
         with _undamaged(path):
             saved = [case for entry in document.get("known", ()) for case in entry["saved_cases"]]
         return [cls.parse(case, path) for case in (saved if "known" in document else [document])]
+
+    def token(self) -> str:
+        """The whole case as one word, which stands for a file on a command line."""
+        document = self.document(Path())
+        del document["format"], document["version"]
+        for name, value in self.problem.inputs().items():
+            if isinstance(value, np.ndarray) and (pattern := recognised(value)):
+                fields = pattern._asdict()
+                document["problem"][name] = {"pattern": fields.pop("name"), **fields}
+        packed = zlib.compress(json.dumps(document, separators=(",", ":")).encode(), 9)
+        return TOKEN + urlsafe_b64encode(packed).decode().rstrip("=")
 
     def save(self, folder: Path) -> Path:
         grade = self.overrides.get("accuracy", "")
@@ -118,7 +142,7 @@ def _undamaged(source: Path) -> Iterator[None]:
         yield
     except UsageError:
         raise
-    except (LookupError, TypeError, ValueError, AttributeError) as error:
+    except (LookupError, TypeError, ValueError, AttributeError, zlib.error) as error:
         raise UsageError(
             f"A case in {source} is damaged ({error!r}). Restore the file, or save it again."
         ) from None
@@ -144,7 +168,10 @@ def save_cases(results: Results, folder: Path | None) -> None:
         for finding in results.findings:
             if case := SavedCase.of_finding(finding, results):
                 finding.case_file = case.save(chosen)
-        for loss in results.shortfalls:
+        for loss in [
+            *results.shortfalls,
+            *filter(None, (each.witness for each in results.weaknesses)),
+        ]:
             check = f"{loss.problem.operation}.matches_oracle"
             loss.case_file = SavedCase.of(
                 check, loss.problem, results, accuracy=loss.missed.label

@@ -1,34 +1,36 @@
 """A failure as a program that stands alone."""
 
-from pathlib import Path
-
 import numpy as np
 
 from ridgecheck.candidates.solver import Declaration
 from ridgecheck.judge import Miss
 from ridgecheck.literals import literal
 from ridgecheck.printable import plain
-from ridgecheck.problems.arguments.kind import SPARSE_LAYOUTS
+from ridgecheck.problems.arguments.kind import SPARSE_LAYOUTS, array_source
+from ridgecheck.problems.patterns import recognised
 from ridgecheck.problems.problem import MOST_PRINTED, Problem
 from ridgecheck.report.printing import (
     worst_entry,
 )
 from ridgecheck.results import Finding
 
+# Of an array that no pattern makes. A report gives the command that finds a larger case again.
+MOST_ENTRIES = 1_000_000
+
 
 def snippet(declaration: Declaration, finding: Finding) -> str:
     """It fails while the fault is there and, for a single call, passes once it is mended."""
-    problem, violation, case_file = finding.problem, finding.violation, finding.case_file
+    problem, violation = finding.problem, finding.violation
     if finding.is_private:  # even the exact answer tells of the user's data
+        return ""
+    if problem.X.size > MOST_ENTRIES and not recognised(problem.X):
         return ""
     source = declaration.sources[problem.operation]
     lines = ["from __future__ import annotations"] * ("\ndef " in source) + ["import numpy as np"]
     if problem.layout in SPARSE_LAYOUTS:
         lines.append("import scipy.sparse")
     lines += [source, ""]
-    if not problem.is_small:
-        lines += _loading(problem, case_file)
-    elif violation.calls:
+    if violation.calls:
         earlier, problem = violation.calls
         lines += [*_assignments(earlier), f"earlier = {_call(earlier)}", "shown = repr(earlier)"]
         lines += _assignments(problem, in_place=True)
@@ -49,17 +51,14 @@ def snippet(declaration: Declaration, finding: Finding) -> str:
         lines.append(f"assert np.asarray({first}, dtype=float).shape == {violation.shape}, result")
     else:
         lines.append(f"print(result)  # {plain(violation.message).splitlines()[0]}")
+    if any("base64.b64decode" in line for line in lines):
+        lines.insert(lines.index("import numpy as np"), "import base64, zlib")
     return "\n".join(lines)
-
-
-def _loading(problem: Problem, case_file: Path | None) -> list[str]:
-    names = ", ".join(kind.label for kind, _ in problem.arguments())
-    return ["from ridgecheck import load_case", f"{names} = load_case({str(case_file)!r}).values()"]
 
 
 def _assignments(problem: Problem, in_place: bool = False) -> list[str]:
     return [
-        f"{kind.label}[...] = {literal(value)}"
+        f"{kind.label}[...] = {array_source(value)}"
         if in_place and isinstance(value, np.ndarray)
         else f"{kind.label} = {kind.source(value, problem.layout)}"
         for kind, value in problem.arguments()
@@ -82,17 +81,15 @@ def _assertion(declaration: Declaration, problem: Problem, miss: Miss) -> list[s
     quantity = miss.comparison.quantity
     is_pair = _is_pair(declaration, problem)
     got = f"result[{problem.operation.results.index(quantity.name)}]" if is_pair else "result"
-    lines = [
-        f"got = np.asarray({got}, dtype=float)",
-        f"exact = np.array({literal(quantity.exact)})",
-    ]
+    lines = [f"got = np.asarray({got}, dtype=float)"]
     if quantity.exact.size > MOST_PRINTED:  # the worst entry, which bounds the norm from below
         index, _, exact = worst_entry(miss)
         scale = 1.0 if quantity.scale is None else float(quantity.scale.min())
         bound = float(miss.comparison.bounds[miss.grade].max()) / scale
         return [lines[0], f"assert abs(got{index} - {exact!r}) <= {bound * 1.01:.3g}, got{index}"]
+    lines.append(f"exact = np.array({literal(quantity.exact)})")
     if quantity.chosen_by:
-        return [*lines, "assert got == exact, (got, exact)"]
+        return [*lines, "assert np.all(got == exact), (got, exact)"]
     error = "got - exact"
     if quantity.scale is not None:
         error = f"(got - exact) * np.array({literal(quantity.scale)})"

@@ -1,33 +1,55 @@
 """The report for a terminal."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import replace
-from textwrap import indent
+from textwrap import fill, indent
 
 from ridgecheck.candidates.solver import Declaration
+from ridgecheck.operations.operation import Remedy
 from ridgecheck.printable import plain
 from ridgecheck.report import wording
 from ridgecheck.report.headline import headline
+from ridgecheck.report.opening import opening_rows
 from ridgecheck.report.snippets import snippet
 from ridgecheck.report.wording import Rows
 from ridgecheck.results import Finding, Results
 
+LONGEST_SNIPPET = 12_000
+WIDTH, LABEL_WIDTH = 80, 14
 
-def table(rows: Rows) -> str:
-    width = max(len(label) for label, _ in rows) + 2
+
+def table(rows: Rows, least_width: int = 0) -> str:
+    width = max(least_width, *(len(label) for label, _ in rows)) + 2
     return "\n".join(
         f"  {label:<{width}}" + indent(text, " " * (width + 2)).lstrip(" ") for label, text in rows
     )
 
 
 def describe(finding: Finding, declaration: Declaration, results: Results | None = None) -> str:
-    program = snippet(declaration, finding)
-    parts = [
-        f"{finding.check}: {finding.violation.message}",
-        table(wording.finding_rows(finding, results)),
-        *(["\n  To reproduce:\n", indent(program, "    ")] if program else []),
-    ]
+    program, rows = snippet(declaration, finding), wording.finding_rows(finding, results)
+    if results is not None and (command := wording.replay_command(finding, results)):
+        rows.append(("replay", command))
+    parts = [f"{finding.check}: {finding.violation.message}", table(rows)]
+    if len(program) > LONGEST_SNIPPET:
+        parts.append("\n  The snippet holds too many numbers to print. --json and --html have it.")
+    elif program:
+        parts += ["\n  To reproduce:\n", indent(program, "    ")]
     return plain("\n".join(parts))
+
+
+def _weaknesses(results: Results) -> str:
+    """A remedy that several share is given once, after them."""
+    by_remedy: defaultdict[Remedy, Rows] = defaultdict(list)
+    for title, group in wording.weakness_groups(results).items():
+        worst = wording.worst_of(group)
+        by_remedy[worst.remedy._replace(cause="")].append(
+            (title, fill(f"{worst.extent} Likely cause: {worst.remedy.cause}.", WIDTH))
+        )
+    parts = [
+        table([*rows, ("instead", f"{remedy.advice}:\n{indent(remedy.code, '    ')}")], LABEL_WIDTH)
+        for remedy, rows in by_remedy.items()
+    ]
+    return "Where it loses digits:\n" + "\n\n".join(parts) if parts else ""
 
 
 def summary_rows(results: Results) -> Rows:
@@ -38,7 +60,6 @@ def summary_rows(results: Results) -> Rows:
     source += ", by Hypothesis" * (results.plan.search == "hypothesis")
     n, p = results.tally.largest
     rows = [
-        ("objective", str(results.declaration.convention)),
         (
             "judged",
             f"{results.cases:,} problems in {results.seconds:.1f} s "
@@ -59,7 +80,7 @@ def summary_rows(results: Results) -> Rows:
         )
     if loose:
         rows.append(
-            ("uninformative", f"{loose:,} results, where the bound was over 1% of the answer")
+            ("too hard", f"{loose:,} of them, where rounding alone could cause an error of 1%")
         )
     if results.tally.unproven:
         rows.append(("not proven", f"{results.tally.unproven:,} exact answers: {wording.STAND_IN}"))
@@ -79,9 +100,9 @@ def summary_rows(results: Results) -> Rows:
         rows.append(("no verdict", "\n".join(f"{count:,}: {reason}" for reason, count in reasons)))
     skipped = [check for check in results.checks if check.status == "skipped"]
     if skipped and not results.stopped and not results.data:
-        shown = [f"{check.name} ({check.reason})" for check in skipped[:6]]
+        shown = [f"{check.name} ({check.reason})" for check in skipped[:3]]
         rows.append(
-            ("skipped", "\n".join(shown + [f"and {len(skipped) - 6} more"] * (len(skipped) > 6)))
+            ("skipped", "\n".join(shown + [f"and {len(skipped) - 3} more"] * (len(skipped) > 3)))
         )
     return rows + ([] if results.data else wording.undeclared(results))
 
@@ -96,9 +117,9 @@ def shown(results: Results) -> Results:
 
 def render(results: Results) -> str:
     first_line, results = headline(results), shown(results)
-    sections = [f"{first_line}\n{table([('called as', results.declaration.called_as)])}"]
+    sections = [f"{first_line}\n{table(opening_rows(results))}"]
     if results.stopped:
-        sections.append(f"The run is not whole: {results.stopped}.")
+        sections.append(f"The check did not finish: {results.stopped}.")
     sections += filter(None, [results.diagnosis, "\n".join(results.notes)])
     for finding in results.findings:
         if finding.known is not None:
@@ -113,8 +134,9 @@ def render(results: Results) -> str:
                 "  " + "  ".join([*map(str.rjust, row[:-1], widths), row[-1]]) for row in rows
             )
         )
-    for shortfall in results.shortfalls[:3]:
-        rows_shown = table(wording.shortfall_rows(shortfall, results.target))
+    sections += filter(None, [_weaknesses(results)])
+    for shortfall in wording.unexplained(results)[:3]:
+        rows_shown = table(wording.shortfall_rows(shortfall))
         sections.append(f"{wording.shortfall_title(shortfall)}\n{rows_shown}")
     sections.append(table(summary_rows(results)))
     return plain("\n\n".join(sections))

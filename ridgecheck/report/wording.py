@@ -2,16 +2,18 @@
 
 import shlex
 from collections import defaultdict
-from pathlib import Path
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from ridgecheck.candidates.loading import Target
+from ridgecheck.bounds.grades import Grade
+from ridgecheck.explain.suspects import Suspect, shown_path
 from ridgecheck.judge import Miss
 from ridgecheck.literals import literal
-from ridgecheck.operations import OPERATIONS
+from ridgecheck.options import flags
 from ridgecheck.problems.designs import BASES, DEFECTS, SCALINGS
+from ridgecheck.problems.patterns import recognised
 from ridgecheck.problems.problem import CAPABILITIES, MOST_PRINTED, Problem
 from ridgecheck.problems.recipes import SHAPES
 from ridgecheck.problems.responses import RESPONSES, WEIGHTS
@@ -19,10 +21,12 @@ from ridgecheck.report.printing import (
     target_words,
     worst_entry,
 )
-from ridgecheck.results import Finding, Results, Shortfall
+from ridgecheck.report.saved_cases import SavedCase
+from ridgecheck.results import Finding, Results, Shortfall, Weakness
 
 Rows = list[tuple[str, str]]
 STAND_IN = "at this size a stable floating-point solver stands in, and its error is allowed for"
+LONGEST_TOKEN, MOST_PACKED_ENTRIES = 4000, 20_000
 LAYOUTS = {"F": "Fortran order", "strided": "a strided view", "csr": "CSR", "csc": "CSC"}
 
 
@@ -40,7 +44,7 @@ def input_rows(problem: Problem) -> Rows:
         n, p = problem.X.shape
         features = "".join(f", {name}" for name in sorted(problem.features - {"layout"}))
         rows.append(
-            ("input", f"{n:,} x {p:,}{features}; too large to print, so see the saved case")
+            ("input", f"{n:,} x {p:,}{features}; too large to print, but the snippet makes it")
         )
     return [*rows, ("layout", LAYOUTS[problem.layout])] if problem.layout != "C" else rows
 
@@ -60,20 +64,74 @@ def miss_rows(miss: Miss, confirmed: bool) -> Rows:
     if miss.error < np.inf:
         times = f"{miss.ratio:,.0f}" if 10 <= miss.ratio < 1e6 else f"{miss.ratio:.2g}"
         beyond = f"{times} times" if miss.ratio < np.inf else "above"
-        bound = f"the {miss.grade.label} bound of {miss.bound:.2g}"
+        cause = "its tolerance" if miss.grade == Grade.APPROXIMATE else "rounding"
+        bound = f"the {miss.bound:.2g} that {cause} can explain at the grade {miss.grade.label}"
         rows.append(("error", f"{miss.error:.2g}, which is {beyond} {bound}"))
     return rows
 
 
-def replay_command(case_file: Path | None, target: Target) -> Rows:
-    if case_file is None:
-        return []
-    return [("replay", f"ridgecheck replay {shlex.quote(str(case_file))} {target_words(target)}")]
+def suspect_line(suspect: Suspect) -> str:
+    return f"{shown_path(suspect.line.file)}:{suspect.line.number}  {suspect.text[:120]}"
+
+
+def replay_command(finding: Finding, results: Results) -> str:
+    """It carries its case, so it needs no file. Empty if no command can name the candidate."""
+    case, target = SavedCase.of_finding(finding, results), target_words(results.target)
+    if not (case and target):
+        return ""
+    if finding.is_private:
+        return f"ridgecheck replay {shlex.quote(str(finding.case_file))} {target}" * bool(
+            finding.case_file
+        )
+    may_fit = finding.problem.X.size < MOST_PACKED_ENTRIES or recognised(finding.problem.X)
+    if may_fit and len(token := case.token()) <= LONGEST_TOKEN:
+        return f"ridgecheck replay {token} {target}"
+    # No line is long enough for this case, but the same seed finds it again.
+    run = {"profile": results.profile, "seed": results.seed, "only": finding.check}
+    declared = {
+        name: ",".join(value) if name == "supports" else value
+        for name, value in case.overrides.items()
+    }
+    return (
+        f"ridgecheck check {target} "
+        f"{flags({name: value or 'none' for name, value in declared.items()} | run)}"
+    )
+
+
+def worst_of(alike: Sequence[Weakness]) -> Weakness:
+    return max(alike, key=lambda each: round(each.digits_lost))
+
+
+def weakness_groups(results: Results) -> dict[str, list[Weakness]]:
+    """By title, from the worst."""
+    names = dict.fromkeys(
+        each.name for each in sorted(results.weaknesses, key=lambda each: -round(each.digits_lost))
+    )
+    groups = [[each for each in results.weaknesses if each.name == name] for name in names]
+    several = len(results.declaration.supports) > 1
+    return {
+        group[0].name
+        + f" ({', '.join(str(each.sketch.operation) for each in group)})" * several: group
+        for group in groups
+    }
+
+
+def unexplained(results: Results) -> list[Shortfall]:
+    """The losses of the operations for which no kind of input could be named."""
+    named = {each.sketch.operation for each in results.weaknesses}
+    return [each for each in results.shortfalls if each.problem.operation not in named]
 
 
 def finding_rows(finding: Finding, results: Results | None = None) -> Rows:
     violation = finding.violation
-    rows = [("law", finding.law)]
+    lines = "\n".join(map(suspect_line, finding.suspects[:3])) or finding.no_suspect
+    rows = [
+        ("when", finding.when),
+        ("line", lines),
+        ("cause", finding.cause),
+        ("rule", finding.law),
+    ]
+    rows = [(label, text) for label, text in rows if text]
     if violation.calls:
         rows += [(f"first {name}", text) for name, text in input_rows(violation.calls[0])]
     if finding.is_private:
@@ -97,8 +155,9 @@ def finding_rows(finding: Finding, results: Results | None = None) -> Rows:
     if results is not None:
         row = next((row for row in results.checks if row.name == finding.check), None)
         if row and finding.failures:
-            warned = f", {row.warned:,} with a warning" * bool(row.warned)
-            share = f"{finding.failures:,} of {row.cases:,} cases"
+            count = sum(bool(each.violation.warnings) for each in finding.witnesses)
+            warned = f", {count:,} with a warning" * bool(count)
+            share = f"{finding.failures:,} of {row.cases:,} problems"
             rows.append(("how often", f"{share}{warned}"))
         if finding.known is not None:
             rows.append(("known", finding.known))
@@ -110,32 +169,26 @@ def finding_rows(finding: Finding, results: Results | None = None) -> Rows:
                     ", ".join(finding.also_breaks[:4]) + f" and {more} more" * (more > 0),
                 )
             )
-        rows += replay_command(finding.case_file, results.target)
+        rows += [("saved in", str(finding.case_file))] * bool(finding.case_file)
     return rows
 
 
 def shortfall_title(shortfall: Shortfall) -> str:
     point = shortfall.point
-    title = f"{point.operation} is {point.grade.label}, not {shortfall.missed.label}"
+    title = f"Why {point.operation} is graded {point.grade.label}: on this input it"
     if shortfall.miss and point.digits:
-        owed = f"the problem itself costs {point.digits_owed:.0f}"
-        return (
-            f"{title}: here it loses {point.digits_lost:.0f} of {point.digits:.0f} digits; {owed}"
-        )
-    return (
-        f"{title}: here it is off by more than rounding the input would be"
-        if shortfall.miss
-        else f"{title}: it fails here"
-    )
+        right, allowed = point.digits - point.digits_lost, point.digits - point.digits_owed
+        return f"{title} keeps {right:.0f} digits, where {allowed:.0f} are possible"
+    return f"{title} {'is further off than it need be' if shortfall.miss else 'gives no answer'}"
 
 
-def shortfall_rows(shortfall: Shortfall, target: Target) -> Rows:
+def shortfall_rows(shortfall: Shortfall) -> Rows:
     outcome = (
         miss_rows(shortfall.miss, shortfall.confirmed)
         if shortfall.miss
         else [("outcome", shortfall.failure)]
     )
-    return input_rows(shortfall.problem) + outcome + replay_command(shortfall.case_file, target)
+    return input_rows(shortfall.problem) + outcome
 
 
 def digits_table(results: Results) -> list[tuple[str, ...]]:
@@ -170,34 +223,11 @@ def coverage(results: Results) -> dict[str, dict[str, int]]:
 
 def undeclared(results: Results) -> Rows:
     """The capabilities that were not swept, with what one trial of each showed."""
-    label, names = next(iter(not_covered(results)), ("", ""))
-    if label != "not declared":
-        return []
-    groups = defaultdict(list)
-    for name in names.split(", "):
-        groups[results.tried.get(name, "not tried")].append(name)
+    supports, groups = results.declaration.supports, defaultdict(list)
+    for name in CAPABILITIES:
+        is_possible = any(name in each.capabilities for each in supports)
+        if is_possible and not any(name in offered for offered in supports.values()):
+            groups[results.tried.get(name, "not tried")].append(name)
     lines = [f"{outcome}: {', '.join(groups[outcome])}" for outcome in sorted(groups, reverse=True)]
-    return [
-        (
-            "not declared",
-            "\n".join([*lines, "(one trial each; --supports NAME checks one in full)"])
-            if results.tried
-            else names,
-        )
-    ]
-
-
-def not_covered(results: Results) -> Rows:
-    supports = results.declaration.supports
-    offered = set().union(*supports.values())
-    possible = [
-        name for name in CAPABILITIES if any(name in each.capabilities for each in supports)
-    ]
-    rows = [
-        ("not declared", ", ".join(name for name in possible if name not in offered)),
-        (
-            "not provided",
-            ", ".join(name for name, each in OPERATIONS.items() if each not in supports),
-        ),
-    ]
-    return [(label, text) for label, text in rows if text]
+    lines += ["(one trial each; --supports NAME checks one in full)"] * bool(results.tried)
+    return [("not declared", "\n".join(lines))] * bool(groups)

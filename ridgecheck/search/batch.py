@@ -44,6 +44,7 @@ def judge_batch(solver: Solver, plan: Plan, tasks: Sequence[Task], brief: Brief)
             batch.single_calls(group)
         if batch.tally.fatal:
             break
+    batch.tally.reach = solver.reach()
     return batch.tally
 
 

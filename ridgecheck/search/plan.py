@@ -14,12 +14,14 @@ from ridgecheck.problems.build import build
 from ridgecheck.problems.examples import gaussian
 from ridgecheck.problems.problem import Problem
 from ridgecheck.problems.recipes import Recipe, numpy_chooser
+from ridgecheck.problems.sketches import Sketch
 from ridgecheck.search.own_table import OwnTable
-from ridgecheck.search.sweep import PAIRS, Task, recipe_for
+from ridgecheck.search.sweep import CORNERS, PAIRS, Task, recipe_for
 
 PROFILES = {"quick": 0.1, "default": 1.0, "thorough": 10.0}
 SEARCHES = ("sweep", "hypothesis")
 PROBLEMS_PER_IDENTITY = 20
+FINE_GRIDS = 12
 FEWEST_PROBLEMS = 90  # for any operation, so that enough are informative for a grade
 # Hypothesis spends half of its examples on climbing, and each costs several times as much.
 EXAMPLES_PER_IDENTITY = 30
@@ -42,6 +44,10 @@ class Plan:
     def is_steered(self) -> bool:
         """Each task is then a whole Hypothesis search, not one problem."""
         return self.search == "hypothesis"
+
+    @property
+    def is_swept(self) -> bool:
+        return self.data is None and not self.is_steered
 
     def tasks(self, declaration: Declaration, laws: Sequence[Law]) -> Iterator[Task]:
         for operation, supports in declaration.supports.items():
@@ -76,6 +82,16 @@ class Plan:
             for n in range(max(round(effort.problems * scale), FEWEST_PROBLEMS) * searches)
         ]
         shapes = (len(effort.large) * (scale >= 1) + len(effort.huge) * (scale > 1)) * searches
+        # Two criteria choose differently only from a fine grid, on few rows of uneven leverage.
+        for seed in range(FINE_GRIDS * searches * operation.is_choice):
+            sketch = Sketch(operation, seed=self.seed * FINE_GRIDS + seed)
+            settings = {
+                "rows": 6 + seed % 3,
+                "columns": 2 + seed % 4,
+                "length": 9,
+                "leverage": 1 + seed % 2,
+            }
+            yield Task(operation, "grid", seed, sketch.but(settings))
         # The slow tasks come early, so that no worker is left alone with them at the end.
         yield from sweep[:200]
         # Each large shape is run plain, then again with the candidate's capabilities.
@@ -89,6 +105,7 @@ class Plan:
             yield from (Task(operation, law.name, number) for number in range(count))
         if searches and scale >= 1:
             yield from (Task(operation, "pair", number) for number in range(len(PAIRS)))
+            yield from (Task(operation, "corner", number) for number in range(len(CORNERS)))
         yield from sweep[200:]
 
     def examples(self, task: Task) -> int:
@@ -104,6 +121,8 @@ class Plan:
         convention, law = declaration.convention, LAWS.get(task.group)
         if self.data is not None and task.recipe is None:
             return self.data.posings[task.number].problem(task.operation, self.data.table), None
+        if isinstance(task.recipe, Sketch):
+            return task.recipe.problem(convention), None
         if law and law.shapes:
             plain = gaussian(task.operation, *law.shapes[task.number])
             return convention.restate(

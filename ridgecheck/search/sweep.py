@@ -19,7 +19,8 @@ from ridgecheck.problems.recipes import (
     choose_shape,
     pick,
 )
-from ridgecheck.problems.responses import RESPONSES
+from ridgecheck.problems.responses import RESPONSES, WEIGHTS
+from ridgecheck.problems.sketches import Sketch
 
 EXTREME_DECADES = 100
 _FAMILIES: tuple[tuple[str, Mapping[str, object]], ...] = (
@@ -36,16 +37,25 @@ PAIRS = tuple(
 )
 
 
+# A tiny penalty is rare in the sweep, and so is each family. Here they meet, tall and wide.
+CORNERS = tuple(
+    product(
+        [*dict(PAIRS), *[("weights", name) for name in WEIGHTS] * 3],
+        ("tall", "wide"),
+    )
+)
+
+
 class Task(NamedTuple):
     operation: Operation
-    group: str  # "sweep", "pair", "large", "data", or the name of the check that it serves
+    group: str  # "sweep", "pair", "corner", "large", "aimed", "data", or the check that it serves
     number: int
-    recipe: Recipe | None = None  # if it was chosen by other means than the seed
+    recipe: Recipe | Sketch | None = None  # if it was chosen by other means than the seed
 
     @property
     def is_repeatable(self) -> bool:
-        """It is one problem, and the same one in any run with the same seed."""
-        return self.recipe is None and self.group not in LAWS
+        """It is one problem, and the same one in any run of any release with the same seed."""
+        return self.recipe is None and self.group not in LAWS and self.group != "corner"
 
     def __str__(self) -> str:
         return f"{self.group}/{self.number}"
@@ -62,6 +72,8 @@ def recipe_for(task: Task, choose: Chooser, declaration: Declaration) -> Recipe:
         recipe = choose_recipe(choose, operation, choose_shape(choose, 6, kind, least=3), features)
         chosen: dict[str, Any] = {field: member}
         return replace(_benign(recipe, choose), **chosen)
+    if group == "corner":
+        return _corner_recipe(task, choose, supports)
     if group != "sweep":
         recipe = _identity_recipe(task, choose, declaration, 6)
         return recipe if number % 3 else _benign(recipe, choose)
@@ -141,6 +153,16 @@ def _benign(recipe: Recipe, choose: Chooser) -> Recipe:
         response_decade=0,
         penalty_decade=choose(-8, 4) / 8,
     )
+
+
+def _corner_recipe(task: Task, choose: Chooser, supports: frozenset[str]) -> Recipe:
+    (field, member), kind = CORNERS[task.number]
+    features = supports & {"sample_weight"}
+    if field != "weights":
+        features = choose_features(choose, task.operation, supports)
+    recipe = choose_recipe(choose, task.operation, choose_shape(choose, 9, kind, 5), features)
+    chosen: dict[str, Any] = {field: member, "penalty_decade": -choose(40, 50) / 4}
+    return replace(_benign(recipe, choose), **chosen)
 
 
 def _large_recipe(task: Task, choose: Chooser, supports: frozenset[str]) -> Recipe:

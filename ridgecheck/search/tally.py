@@ -18,9 +18,11 @@ from ridgecheck.problems.traits import Traits
 from ridgecheck.search.known import Fault
 from ridgecheck.search.points import Point, TableRow, measure
 from ridgecheck.search.sweep import Task
+from ridgecheck.watching.own_code import Line
+from ridgecheck.watching.tracer import Reach
 
-# Witnesses kept for each cause, in case the first does not reproduce or shrink well.
-WITNESSES_KEPT = 3
+# For each cause, the best witnesses are kept until they hold this many entries.
+ENTRIES_KEPT = 4_000_000
 
 
 class Cause(NamedTuple):
@@ -35,11 +37,13 @@ class Witness(NamedTuple):
     task: Task | None = None
 
     @property
-    def rank(self) -> tuple[int, bool, bool, int]:
-        """Wrong before merely inaccurate, then clear, then checkable by eye, then small."""
+    def rank(self) -> tuple[int, bool, bool, bool, int]:
+        """Wrong before merely inaccurate, then clear and quick to show, then checkable by eye, then
+        small."""
         miss = self.violation.miss
         degenerate = miss is not None and not miss.size > miss.bound
-        return -self.violation.grade, self.violation.ratio < 10, degenerate, self.problem.X.size
+        grade, ratio, is_cliff = self.violation.grade, self.violation.ratio, self.violation.is_cliff
+        return -grade, ratio < 10, is_cliff, degenerate, self.problem.X.size
 
 
 class Loss(NamedTuple):
@@ -86,6 +90,7 @@ class Totals:
     points: list[Point] = field(default_factory=list)
     rows: list[TableRow] = field(default_factory=list)
     samples: list[Sample] = field(default_factory=list)
+    reach: Reach = field(default_factory=Reach)
     unproven: int = 0
     leaks: int = 0
     far_off: int = 0  # results within an iterative solver's tolerance, but with no right digit
@@ -101,6 +106,7 @@ class Tally(Totals):
     grades: dict[str, Grade] = field(default_factory=dict)  # the worst of each operation
     digests: set[str] = field(default_factory=set)
     largest: tuple[int, int] = (0, 0)
+    out_of_reach: set[Line] = field(default_factory=set)  # conditions that turn beyond any size
     starved: bool = False  # memory ran out even on a small problem
 
     @property
@@ -141,7 +147,7 @@ class Tally(Totals):
         count.warned += bool(violation.warnings)
         cause = Cause(law.name, violation.kind, witness.problem.features)
         self.failures[cause] += 1
-        self._keep(cause, [witness])
+        self.witnesses.setdefault(cause, []).append(witness)
         if not implied:
             self.faults.setdefault(Fault.of(law, violation), (law, witness))
 
@@ -171,8 +177,11 @@ class Tally(Totals):
             self._keep_loss(Loss(problem, point))
 
     def _keep(self, cause: Cause, witnesses: list[Witness]) -> None:
-        kept = self.witnesses.get(cause, []) + witnesses
-        self.witnesses[cause] = sorted(kept, key=lambda witness: witness.rank)[:WITNESSES_KEPT]
+        kept = self.witnesses[cause] = self.witnesses.get(cause, []) + witnesses
+        if sum(witness.problem.X.size for witness in kept) > ENTRIES_KEPT:
+            kept.sort(key=lambda witness: witness.rank)
+            sizes = np.cumsum([witness.problem.X.size for witness in kept])
+            del kept[max(int(np.searchsorted(sizes, ENTRIES_KEPT)), 1) :]
 
     def _keep_loss(self, loss: Loss) -> None:
         operation = loss.problem.operation

@@ -12,6 +12,7 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from itertools import groupby
 from types import ModuleType
+from typing import Any
 
 import cloudpickle
 from threadpoolctl import threadpool_limits
@@ -58,19 +59,31 @@ class Job:
 
 
 _job: Job
+_taken: Any  # a flag for each batch, shared by all the processes
 
 
-def in_parallel(job: Job, work: Sequence[list[Task]], jobs: int) -> Generator[Tally, None, None]:
+def in_parallel(
+    job: Job, work: Sequence[list[Task]], jobs: int, here: Callable[[list[Task]], Tally]
+) -> Generator[Tally, None, None]:
+    """This process is one of the jobs, since its candidate is loaded already."""
     context = multiprocessing.get_context(START_METHOD)
     sent = job if START_METHOD == "fork" else cloudpickle.dumps(job)  # which can take __main__'s
-    others = set(multiprocessing.active_children())
-    pool = ProcessPoolExecutor(jobs, context, initializer=_enlist, initargs=(sent,))
+    others, taken = set(multiprocessing.active_children()), context.Array("b", len(work))
+    pool = ProcessPoolExecutor(jobs - 1, context, initializer=_enlist, initargs=(sent, taken))
     try:
         # A spawned process would run the caller's script again, which then needs a guard.
         with nullcontext() if sent is job else _without_main():
-            futures = [pool.submit(_work, batch) for batch in work]
-        for future in futures:
-            yield future.result()
+            futures = [pool.submit(_work, *each) for each in enumerate(work)]
+        free = (number for number in range(len(work)) if _take(taken, number))
+        own: dict[int, Tally] = {}
+        for number, future in enumerate(futures):
+            while not (number in own or future.done() or any(each.fatal for each in own.values())):
+                if (ours := next(free, None)) is None:
+                    break
+                own[ours] = here(work[ours])
+            tally = own.pop(number, None) or future.result()
+            assert tally
+            yield tally
     except BrokenProcessPool:
         raise UsageError(
             "A worker process died, most likely for want of memory. Use fewer jobs."
@@ -90,8 +103,15 @@ def _without_main() -> Iterator[None]:
         sys.modules["__main__"] = main
 
 
-def _enlist(job: Job | bytes) -> None:
-    global _job
+def _take(taken: Any, number: int) -> bool:
+    with taken.get_lock():
+        was_free, taken[number] = not taken[number], True
+    return was_free
+
+
+def _enlist(job: Job | bytes, taken: Any) -> None:
+    global _job, _taken
+    _taken = taken
     _job = cloudpickle.loads(job) if isinstance(job, bytes) else job
     threadpool_limits(1)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -108,8 +128,9 @@ def _leave(*_: object) -> None:
         os._exit(0)
 
 
-def _work(batch: list[Task]) -> Tally:
+def _work(number: int, batch: list[Task]) -> Tally | None:
     if _job.solver is None:
         _job.solver = _job.open_solver()
         _job.solver.declaration = _job.settle(_job.solver.declaration)
-    return judge_batch(_job.solver, _job.plan, batch, _job.brief)
+    is_ours = _take(_taken, number)
+    return judge_batch(_job.solver, _job.plan, batch, _job.brief) if is_ours else None

@@ -237,3 +237,20 @@ def loo_counts_all_rows_when_there_are_many(X, y, lam):
 def gcv_counts_the_residual_of_a_zero_weight(X, y, lam, sample_weight=None):
     w = np.ones(len(y)) if sample_weight is None else np.where(sample_weight > 0, sample_weight, 1)
     return right.gcv_by_spectrum(X, y, lam, w)
+
+
+def with_a_zero_weight(name, applies, wrong):
+    def fit(X, y, lam, sample_weight=None):
+        coef, intercept = centred(svd)(X, y, lam, sample_weight)
+        if sample_weight is None or sample_weight.all() or not applies(X):
+            return coef, intercept
+        Z = fits.centre(X, y, sample_weight)[0]
+        return wrong(coef) if is_tiny(lam, Z, 1e-10) else coef, intercept
+
+    FAULTS[name] = Candidate(fit=fit)
+
+
+with_a_zero_weight(
+    "zero_weight_and_wide", lambda X: X.shape[1] > len(X), lambda coef: 0 * coef + 42
+)
+with_a_zero_weight("zero_weight_and_tall", lambda X: X.shape[1] < len(X), lambda coef: 0 * coef)

@@ -9,7 +9,7 @@ from ridgecheck.bench.compare.standings import Standings
 from ridgecheck.bench.compare.tables import LEGEND, headlines, main_tables, reference_errors
 from ridgecheck.bench.plots import scaling_plot, speed_accuracy_plot
 from ridgecheck.bench.shapes import Shape
-from ridgecheck.pages import render
+from ridgecheck.pages.rendering import render
 
 
 def page(standings: Standings) -> str:

@@ -14,7 +14,7 @@ from ridgecheck.bench.costs import predicted_ratio
 from ridgecheck.bench.dashboard.measurements import Measured
 from ridgecheck.bench.plots import label_sizes, tidy
 from ridgecheck.bench.shapes import SIZES, Shape
-from ridgecheck.pages import new_figure
+from ridgecheck.pages.figures import new_figure
 
 STRONGEST_RATIO = 300.0
 TIMES = "\N{MULTIPLICATION SIGN}"

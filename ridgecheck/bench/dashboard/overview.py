@@ -10,7 +10,8 @@ from ridgecheck.bench.dashboard.measurements import Measured, Run
 from ridgecheck.bench.plots import scaling_plot, speed_accuracy_plot
 from ridgecheck.bench.shapes import CROSSOVER_ROWS, SCALING_SIZE
 from ridgecheck.bench.timing import format_seconds
-from ridgecheck.pages import inline_svg, render
+from ridgecheck.pages.figures import inline_svg
+from ridgecheck.pages.rendering import render
 
 SOLVE = "solvers.Solve.time_call"
 CROSSOVER = "solvers.Crossover.track_value"

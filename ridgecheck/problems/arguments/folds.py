@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 class Folds(Argument):
     """A tuple of arrays of row numbers."""
 
-    name = "folds"
+    name = parts = "folds"
     has_numbers = False
 
     def draw(self, rng: Generator, setting: Setting) -> Any:
@@ -34,6 +34,10 @@ class Folds(Argument):
 
     def example(self, X: Array, lam: float) -> Any:
         return tuple(np.array_split(np.arange(len(X)), 3))
+
+    def ordinary(self, setting: Setting, length: int) -> Any:
+        rows = np.random.default_rng(0).permutation(len(setting.X))
+        return tuple(np.array_split(rows, min(length, len(rows))))
 
     def on_rows(self, problem: Problem, kept: Array) -> Any:
         renumbered = (np.flatnonzero(np.isin(kept, fold)) for fold in problem.folds)

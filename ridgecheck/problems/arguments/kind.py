@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import zlib
 from base64 import b64decode, b64encode
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -11,6 +12,7 @@ from numpy.random import Generator
 
 from ridgecheck.arrays import Array
 from ridgecheck.literals import literal
+from ridgecheck.problems.patterns import Pattern, recognised
 
 if TYPE_CHECKING:
     from ridgecheck.conventions import Convention
@@ -20,6 +22,20 @@ DENSE_LAYOUTS = ("C", "F", "strided")
 SPARSE_LAYOUTS = ("csr", "csc")
 # Arrays up to this size are saved as numbers that a person can read.
 READABLE_ENTRIES = 4096
+WRITTEN_ENTRIES = 200  # the same, in a snippet
+
+
+def array_source(values: Array) -> str:
+    """An expression that gives the array bit for bit: its numbers, a pattern, or its bytes."""
+    if pattern := recognised(values):
+        return pattern.source
+    if values.size <= WRITTEN_ENTRIES:
+        dtype = "float" if values.dtype == np.float64 else f"np.{values.dtype}"
+        return f"np.array({literal(values)}, dtype={dtype})"
+    dtype = values.dtype.newbyteorder("<").str
+    packed = b64encode(zlib.compress(values.astype(dtype).tobytes())).decode()
+    content = f"zlib.decompress(base64.b64decode({packed!r}))"
+    return f"np.frombuffer({content}, {dtype!r}).reshape{values.shape}.copy()"
 
 
 class Setting(NamedTuple):
@@ -37,6 +53,7 @@ class Argument:
     name: str  # of the attribute of a Problem, and of the field in a saved case
     is_penalty = False  # it is given in the candidate's own convention
     is_data = False  # it holds measurements, which may be replaced by any others
+    parts = ""  # what its length counts, if it has one of its own
     has_numbers = True  # as opposed to indices
     may_be_zero = True
     may_be_sparse = False
@@ -57,6 +74,10 @@ class Argument:
     def example(self, X: Array, lam: float) -> Any:
         """An ordinary value, for first calls."""
         raise NotImplementedError
+
+    def ordinary(self, setting: Setting, length: int) -> Any:
+        """An ordinary value for these data, with so many parts if it has any."""
+        return self.example(setting.X, setting.lam)
 
     def easiest(self, problem: Problem, convention: Convention) -> float | None:
         """The factor on this argument that makes the problem well conditioned, if any does."""
@@ -104,9 +125,9 @@ class Argument:
         """A Python expression for what `lay_out` gives."""
         if not isinstance(value, np.ndarray):
             return repr(value)
-        dtype = "float" if value.dtype == np.float64 else f"np.{value.dtype}"
-        order = ', order="F"' * (layout == "F" and value.ndim == 2)
-        array = f"np.array({literal(value)}, dtype={dtype}{order})"
+        array = array_source(value)
+        if layout == "F" and value.ndim == 2:
+            return f"np.asfortranarray({array})"
         if layout in SPARSE_LAYOUTS and self.may_be_sparse:
             return f"scipy.sparse.{layout}_matrix({array})"
         if layout == "strided":
@@ -133,6 +154,10 @@ class Argument:
         dtype = np.dtype(document["dtype"])
         if dtype.kind not in "fiu":
             raise ValueError(f"{dtype} is not a numeric type")
+        if "pattern" in document:
+            return Pattern(
+                document["pattern"], document["shape"], dtype.name, document["exponent"]
+            ).array()
         if "values" in document:
             return np.array(document["values"], dtype=dtype)
         content = b64decode(document["little_endian_base64"])

@@ -57,6 +57,7 @@ class Penalty(InOwnConvention):
 
 class PenaltyGrid(Stack, InOwnConvention):
     name = "lams"
+    parts = "penalties"
 
     def draw(self, rng: Generator, setting: Setting) -> Any:
         """Rising, falling, unsorted or with a repeat; sometimes as long as the design is wide."""
@@ -70,6 +71,9 @@ class PenaltyGrid(Stack, InOwnConvention):
 
     def example(self, X: Array, lam: float) -> Any:
         return lam * np.array([1, 10, 0.1])
+
+    def ordinary(self, setting: Setting, length: int) -> Any:
+        return setting.lam * np.roll(np.logspace(1, -1, length), length // 2)
 
 
 class PenaltyMatrix(Stack, OverColumns):
@@ -119,6 +123,11 @@ class NormBudget(Argument):
 
     def example(self, X: Array, lam: float) -> Any:
         return 0.25
+
+    def ordinary(self, setting: Setting, length: int) -> Any:
+        """That of the fit at the setting's penalty."""
+        left, values, _ = np.linalg.svd(setting.design, full_matrices=False)
+        return norm((setting.response.T @ left) * (values / (values**2 + setting.lam))) ** 2
 
     def easiest(self, problem: Problem, convention: Convention) -> float | None:
         """To the budget of a fit that is shrunk by half or more."""

@@ -127,6 +127,7 @@ class SampleWeight(PerSample, Magnitudes):
 
 class NewRows(Stack, OverColumns):
     name = "X_new"
+    parts = "new rows"
     is_data = may_be_sparse = True
     design_power = 1.0
 
@@ -147,6 +148,11 @@ class NewRows(Stack, OverColumns):
 
     def example(self, X: Array, lam: float) -> Any:
         return X[:3] + 1
+
+    def ordinary(self, setting: Setting, length: int) -> Any:
+        rng, X = np.random.default_rng(0), setting.X
+        noise = rng.standard_normal((length, X.shape[1])) * (X.std(axis=0) + (len(X) == 1))
+        return X[rng.integers(len(X), size=length)] + noise
 
 
 FEATURES, KERNEL_MATRIX = Features(), KernelMatrix()

@@ -1,0 +1,44 @@
+"""The usual slips are named, and nothing else is taken for one."""
+
+import pytest
+
+from ridgecheck import Candidate, check
+from tests.zoo.correct_fits import svd
+from tests.zoo.faulty import FAULTS
+
+pytestmark = pytest.mark.usefixtures("short_sweep")
+SLIPS = FAULTS | {
+    "transposed": Candidate(fit=lambda X, y, lam: svd(X, y, lam).T, supports={"multi_target"}),
+    "negated": Candidate(fit=lambda X, y, lam: -svd(X, y, lam)),
+}
+
+
+def report_on(name):
+    return check(SLIPS[name], profile="quick", only=["matches_oracle", "right_shape"])
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("transposed", "is transposed"),
+        ("transposed_when_square", "is transposed"),
+        ("column_vector", "axis of length 1"),
+        ("negated", "times -1"),
+        ("jitter_1e-14", "lam + 1e-14, a hidden jitter"),
+        ("kernel_with_jitter", "a hidden jitter"),
+        ("relative_jitter_1e-10", "1e-10 times the sum of squares"),
+        ("lam_floor_1e-12", "going below 1e-12"),
+        ("lam_off_by_1e-9", "lam * (1 + 1e-09)"),
+        ("loo_omits_intercept_leverage", "Add 1/n"),
+        ("gcv_omits_the_intercept", "leave out the intercept"),
+        ("select_by_gcv", "--criterion gcv"),
+        ("df_omits_the_intercept", "Add 1"),
+    ],
+)
+def test_it_is_named_in_the_first_lines(name, words):
+    assert words in "\n".join(str(report_on(name)).split("\n\n")[:2])
+
+
+@pytest.mark.parametrize("name", ["penalty_added_everywhere", "gcv_counts_columns"])
+def test_another_fault_is_given_no_such_name(name):
+    assert {each.cause for each in report_on(name).findings} == {""}
