@@ -274,11 +274,14 @@ def _is_trivial(made: Judgement) -> bool:
 def _gave_up(made: Judgement) -> bool:
     """It has stopped early on a harder problem, and said so.
 
-    It is not excused for an answer larger than any ridge fit to such data: that is divergence.
+    It is not excused for an answer larger than any ridge fit to such data: that is divergence,
+    unless the system is singular to working precision, where a recurrence may divide by zero.
     """
     said = (text for text in made.reply.warnings if not ABOUT_THE_FUTURE.match(text))
     if not any(map(NOT_CONVERGED.search, said)) or _is_trivial(made):
         return False
+    if made.expected.iteration_condition * made.expected.rounding.precision.unit >= 1:
+        return True
     first = made.comparisons[0]
     limits = [2 * first.sizes.max(), first.bounds[-1].max()]
     if first.quantity.name == "coef":

@@ -83,6 +83,8 @@ class When:
         words = " and ".join(dict.fromkeys(each.words for each in kept))
         if share(kept) < 1:
             return f"mostly {words}", {}
+        if len(kept) < sum(bool(each.words) for each in self.conditions):
+            return f"in some cases {words}", {}
         return f"only {words}", {name: pair for each in kept for name, pair in each.rule.items()}
 
 

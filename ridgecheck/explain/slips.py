@@ -39,7 +39,8 @@ def name_slip(solver: Solver, failing: Sequence[Problem]) -> Slip:
 def _wrong(solver: Solver, problem: Problem) -> Judgement | None:
     with suppress(NoVerdict):
         made = graded(solver.declaration, problem, prepare(solver, problem), solver.call(problem))
-        is_off = not made.comparisons or (made.grade and made.comparisons[0].sizes.any())
+        first = next(iter(made.comparisons), None)
+        is_off = first is None or (first.grade() and first.sizes.any())
         return made if made.reply.values and is_off else None
     return None
 
@@ -77,7 +78,7 @@ def _slips(solver: Solver, calls: list[Judgement]) -> Iterator[Slip]:
             f"The result is the right one times {_factor(factor)}. Remove that factor.",
             r"[*/]=? *[\d(]|[\d)] *\*",
         )
-    if first.problem.operation.penalty:
+    if first.problem.operation.penalty and all(made.reply.values[0].any() for made in calls):
         yield from _other_penalty(solver, calls)
     errors = [relative_error(made) or 1.0 for made in calls]
     if 1e-9 < np.median(errors) < 1e-5:
@@ -159,7 +160,7 @@ def _other_penalty(solver: Solver, calls: list[Judgement]) -> Iterator[Slip]:
     ):
         if len(pairs) > 1 and np.ptp(values) < 0.05 * np.abs(values).min():
             yield Slip(f"{opening} {words}", PENALTY_NAMES)
-    if _exact(worst).size > 2:
+    if _exact(worst).size > 2 and len(pairs) > 1:
         yield Slip(f"{opening} {used[0]:.12g} where {given[0]:.12g} was asked.", PENALTY_NAMES)
 
 
@@ -172,7 +173,7 @@ def _implied_factor(solver: Solver, made: Judgement) -> float | None:
         return expect(problem, declaration.convention, declaration.arithmetic).quantities[0].exact
 
     with suppress(NoVerdict):
-        for _ in range(16):
+        for _ in range(40):
             here = exact(factor)
             slope = (exact(factor * 1.0001) - here) / np.log(1.0001)
             step = np.sum((got - here) / norm(slope) * (slope / norm(slope)))
