@@ -20,11 +20,26 @@ UNDEFINED_PENALTY = "the declared penalty is undefined for the data"
 
 
 @dataclass(frozen=True)
+class Form:
+    """One of the usual ways to state an operation's result. The first calls settle which."""
+
+    order: tuple[str, ...] = ()  # of the results, if it is not the documented one
+
+    def __str__(self) -> str:
+        return f"({', '.join(self.order)})" * bool(self.order)
+
+
+@dataclass(frozen=True)
 class Convention:
     intercept: Intercept = "none"
     penalty: Penalty = "sum"
     standardize: Standardize | None = None
     criterion: Criterion = "loo"  # what a choice of penalty minimises
+    forms: tuple[tuple[str, Form], ...] = ()  # by the operation's name
+
+    def form_of(self, operation: object) -> Form | None:
+        """None while it is open, when the nearest is taken."""
+        return dict(self.forms).get(str(operation))
 
     def canonical_lam(self, lam: Any, X: Array, y: Array, weights: Array) -> Any:
         """The canonical penalty that the candidate's own `lam` stands for, on one target."""
@@ -36,8 +51,11 @@ class Convention:
             return lam * lam
         with np.errstate(all="ignore"):
             try:
-                canonical = np.asarray(self.penalty(lam, X, y, weights), dtype=float)
                 counted = y[weights > 0]
+                if self.intercept == "free" and not np.ptp(counted):
+                    y = _spread_if_divided_by(self.penalty, lam, X, y, weights)
+                    counted = y[weights > 0]
+                canonical = np.asarray(self.penalty(lam, X, y, weights), dtype=float)
                 if np.ptp(counted) <= 2.0**-40 * np.abs(counted).max():
                     # The spread of a constant y is rounding noise; nothing may depend on it.
                     nudged = y * (1 + 2.0**-30 * np.linspace(-1, 1, len(y)))
@@ -86,4 +104,15 @@ class Convention:
         )
         columns = f", columns standardised ({self.standardize})" if self.standardize else ""
         choice = ", and lam chosen by GCV" * (self.criterion == "gcv")
-        return f"RSS + {penalty} * |b|^2, with {intercept} intercept{columns}{choice}"
+        forms = "".join(f"; {name} as {form}" for name, form in self.forms if str(form))
+        return f"RSS + {penalty} * |b|^2, with {intercept} intercept{columns}{choice}{forms}"
+
+
+def _spread_if_divided_by(
+    penalty: Callable[..., Any], lam: Any, X: Array, y: Array, weights: Array
+) -> Array:
+    """A constant y has slopes of zero under any penalty, an infinite one too. So where the
+    penalty grows as y's spread shrinks, that of any other response serves."""
+    ramp = np.linspace(-1, 1, len(y)) * (np.abs(y).max() or 1.0)
+    wide, narrow = (penalty(lam, X, y + share * ramp, weights) for share in (1.0, 2.0**-10))
+    return y + ramp if np.all(np.asarray(narrow) > 8 * np.asarray(wide)) else y

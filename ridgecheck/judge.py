@@ -147,16 +147,19 @@ def prepare(solver: Solver, problem: Problem, expect: Expect = expect) -> Expect
     if expected.unfair:
         raise NoVerdict(expected.unfair)
     if problem.operation in declaration.returns_intercept:
-        return replace(expected, required=2)
+        return replace(expected, required=len(expected.quantities))
     return expected
 
 
 def require_sendable(solver: Solver, problem: Problem) -> None:
     declaration = solver.declaration
     penalties = getattr(problem, problem.operation.penalty) if problem.operation.penalty else 1.0
-    may_be_zero = "zero_lam" in declaration.supports[problem.operation] and not np.ndim(penalties)
+    supports, features = declaration.supports[problem.operation], problem.features
+    may_be_zero = "zero_lam" in supports & features or problem.operation.is_choice
     if not may_be_zero and not np.all(penalties):  # by underflow
         raise NoVerdict(OUT_OF_RANGE)
+    if "per_target_lam" in features - supports and "per_feature_lam" in supports:
+        raise NoVerdict("with as many targets as columns, a vector of penalties is ambiguous")
     _require_accepted(solver, problem)
 
 

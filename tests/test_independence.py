@@ -34,6 +34,8 @@ FORMULAS = {
     "select": "select_by_loo",
     "cv": "cross_validate",
     "budget": "budget",
+    "refit": "fit",
+    **{name: name for name in ("fraction", "stream", "covariance", "posterior", "variance")},
 }
 
 
@@ -42,6 +44,9 @@ def test_a_fault_in_the_reference_above_the_oracles_size_is_caught(operation, mo
     right = getattr(reference, FORMULAS[operation])
 
     def wrong(X, *arguments, **options):
+        if operation == "stream":
+            is_large = sum(rows.size for rows, _ in X) > canonical.ORACLE_ENTRIES
+            return right(X, arguments[0] * (1 + is_large), **options)
         if X.size <= canonical.ORACLE_ENTRIES:
             return right(X, *arguments, **options)
         if operation == "select":

@@ -32,6 +32,9 @@ def report_on(name):
         ("loo_omits_intercept_leverage", "Add 1/n"),
         ("gcv_omits_the_intercept", "leave out the intercept"),
         ("select_by_gcv", "--criterion gcv"),
+        ("covariance_from_the_inverse_alone", "--operation posterior"),
+        ("variance_of_uncentred_rows", "not centred"),
+        ("stream_penalises_each_batch", "again with each batch"),
         ("df_omits_the_intercept", "Add 1"),
     ],
 )

@@ -1,6 +1,7 @@
 """Exact coefficients and predictions in the candidate's own terms, with their bounds."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,12 @@ from ridgecheck.problems.problem import Problem
 def truths(problem: Problem, convention: Convention, rounding: Rounding, lam: Any) -> list[Truth]:
     """The solution for each target."""
     return [solve(form, rounding) for form in canonical_forms(problem, convention, lam)]
+
+
+def require_own_penalty(problem: Problem, convention: Convention) -> None:
+    """For a result that depends on the penalty even where y is constant and the slopes do not."""
+    if callable(convention.penalty):
+        canonical_forms(problem, replace(convention, intercept="none"), problem.lam)
 
 
 def by_target(problem: Problem, values: Sequence[Any] | Array) -> Array:

@@ -105,7 +105,7 @@ def canonical_forms(problem: Problem, convention: Convention, lam: Any) -> list[
     if not (np.isfinite(X).all() and np.isfinite(targets).all()):
         raise NoVerdict(OUT_OF_RANGE)
     design = _design(X, None if problem.sample_weight is None else weights, convention)
-    per_target = isinstance(lam, np.ndarray) and problem.y.ndim == 2
+    per_target = isinstance(lam, np.ndarray) and lam.shape == problem.y.shape[1:]
     forms = []
     for y, own in zip(targets, lam.tolist() if per_target else [lam] * len(targets), strict=True):
         penalty = own if own is None else convention.canonical_lam(own, X, y, weights)

@@ -33,6 +33,12 @@ def declare(
         weights = {"sample_weight"} if _takes_weights(operation, function, candidate) else set()
         offered = set(candidate.supports) - {"sample_weight"} | weights
         supports[operation] = operation.capabilities & offered
+    if idle := set(candidate.supports) - {"sample_weight"}.union(*supports.values()):
+        raise UsageError(
+            f"{' and '.join(map(str, supports))} cannot take {', '.join(sorted(idle))}, so it "
+            "would go "
+            "unchecked. Drop it from supports; docs/candidates.md lists what each operation takes."
+        )
     weighted = any("sample_weight" in offered for offered in supports.values())
     if "sample_weight" in candidate.supports and not weighted:
         raise UsageError(
@@ -83,7 +89,7 @@ def _takes_weights(operation: Operation, function: Function, candidate: Candidat
         parameters = signature(function)
     except ValueError:  # compiled code need not tell
         return declared
-    arguments = operation.labels
+    arguments = operation.parameters
     try:
         parameters.bind(*arguments)
     except TypeError as error:

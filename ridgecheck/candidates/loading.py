@@ -96,7 +96,9 @@ def as_candidate(found: Any, target: Target, reading: Reading | None) -> Candida
         found = Candidate(
             operations=reading.functions(found, target.given),
             intercept=reading.intercept,
-            supports=reading.supports,
+            supports={
+                name for each in reading.adapters for name in each.capabilities & reading.supports
+            },
             accepts=has_two_rows if reading.needs_two_rows else None,
         )
     fields = {

@@ -115,7 +115,7 @@ class LocalSolver:
         """Nothing was started."""
 
     def _invoke(self, problem: Problem, inputs: dict[str, Any]) -> tuple[Reply, Any]:
-        positional = [inputs[kind.name] for kind in problem.operation.arguments]
+        positional = problem.operation.packed(inputs)
         weights = {name: inputs[name] for name in inputs.keys() & {"sample_weight"}}
         result, failure = None, None
         with (

@@ -36,11 +36,11 @@ class Result(NamedTuple):
 
 def read_result(problem: Problem, result: Any) -> Result:
     """TypeError or ValueError says why it is not numbers."""
-    if isinstance(result, tuple | list) and len(result) == len(problem.operation.results) == 2:
+    if isinstance(result, tuple | list) and 1 < len(result) <= len(problem.operation.results):
         first, dtype = _as_array(result[0])
         # Two coefficients in a list are not a pair: each has one dimension too few.
-        if first.ndim >= problem.y.ndim:
-            return Result((first, _as_array(result[1])[0]), dtype)
+        if first.ndim >= problem.y.ndim + ("lams" in problem.operation.labels):
+            return Result((first, *(_as_array(part)[0] for part in result[1:])), dtype)
     values, dtype = _as_array(result)
     return Result((values,), dtype)
 

@@ -81,13 +81,12 @@ class Program:
         return reply
 
     def call(self, operation: str, *arguments: Any, **weights: Any) -> Any:
-        names, results = OPERATIONS[operation].labels, OPERATIONS[operation].results
+        names, results = OPERATIONS[operation].parameters, OPERATIONS[operation].results
         reply = self.answer(
             {"op": operation, **dict(zip(names, arguments, strict=True)), **weights}
         )
-        second = reply.get(results[1]) if results[1:] else None
-        result = numbers(reply["result"])
-        return result if second is None else (result, numbers(second))
+        others = [numbers(reply[name]) for name in results[1:] if reply.get(name) is not None]
+        return (numbers(reply["result"]), *others) if others else numbers(reply["result"])
 
 
 def _stop(process: subprocess.Popen[bytes]) -> None:

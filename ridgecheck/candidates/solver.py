@@ -50,7 +50,7 @@ class Declaration:
     reading: Reading | None = None  # unless it is a Candidate, which declares its own calls
     is_program: bool = False  # it is behind the line protocol, which carries dense float64 only
     is_open: bool = False  # the reading is the documented one, until it has been tried
-    returns_intercept: frozenset[Operation] = frozenset()  # the operations that return a pair
+    returns_intercept: frozenset[Operation] = frozenset()  # the operations that do
     precision: Precision | None = None  # if it was left open, until a first call has settled it
     iterates_intercept: bool = True  # False once a first call has shown that it centres
     digits: float | None = None  # demanded of each result, on the user's own data; 0 for any
@@ -61,12 +61,17 @@ class Declaration:
         if self.reading and self.reading.called_as:
             return self.reading.called_as
         operation = next(iter(self.supports))
-        is_pair = operation in self.returns_intercept or not operation.may_return_intercept
-        results = ", ".join(operation.results[: 1 + is_pair])
+        results = ", ".join(self.results(operation))
         name = (
             self.reading.subject if self.reading and self.reading.subject != "solver" else operation
         )
-        return f"{results} = {name}({', '.join(operation.labels)})"
+        return f"{results} = {name}({', '.join(operation.parameters)})"
+
+    def results(self, operation: Operation) -> tuple[str, ...]:
+        """The names of those that it returns, in its order."""
+        form = self.convention.form_of(operation)
+        omits = operation.may_return_intercept and operation not in self.returns_intercept
+        return (form and form.order) or operation.results[: len(operation.results) - omits]
 
     @property
     def arithmetic(self) -> Arithmetic:

@@ -19,7 +19,14 @@ from ridgecheck.explain.shape_rules import Shape, shape_rule
 from ridgecheck.problems.dials import DIALS, least_penalty
 from ridgecheck.problems.problem import Problem
 from ridgecheck.problems.regions import Rule
-from ridgecheck.problems.sketches import ENTRIES, LAYOUTS, USUAL, Sketch, imitation
+from ridgecheck.problems.sketches import (
+    ENTRIES,
+    LAYOUTS,
+    USUAL,
+    ZERO_IN_THE_GRID,
+    Sketch,
+    imitation,
+)
 from ridgecheck.problems.structures import STRUCTURES
 from ridgecheck.search.sizes import Sizes, cost
 
@@ -45,6 +52,10 @@ WITH = {
     "zero_lam": "when lam is 0",
     "Fortran order": "when X is in Fortran order",
     "a strided view": "when the input is a strided view",
+    **dict.fromkeys(
+        ("an int penalty", "a NumPy integer penalty"), "when the penalty is an integer type"
+    ),
+    ZERO_IN_THE_GRID: "when the grid holds a zero",
 }
 # A problem this far on the passing side of a threshold still counts as of the same kind.
 MARGIN = 30
@@ -320,14 +331,15 @@ def _relative_penalty(problem: Problem) -> float:
 
 
 def _with(name: str) -> Condition:
-    return Condition(WITH[name], lambda each: name in _capabilities(each))
+    return Condition(WITH[name], lambda each: WITH[name] in map(WITH.get, _capabilities(each)))
 
 
 def _capabilities(problem: Problem) -> dict[str, float]:
     layouts = [
         name for name, layout in LAYOUTS.items() if layout == problem.layout.replace("csc", "csr")
     ]
-    return dict.fromkeys([*sorted(problem.features - {"layout"}), *layouts], 1.0)
+    zero = [ZERO_IN_THE_GRID] * (problem.operation.is_choice and not problem.lams.all())
+    return dict.fromkeys([*sorted(problem.features - {"layout"}), *layouts, *zero], 1.0)
 
 
 def _imitations(problem: Problem) -> Iterator[Sketch]:

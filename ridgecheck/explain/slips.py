@@ -92,7 +92,7 @@ def _without_slip(
 
 
 def _exact(made: Judgement) -> Array:
-    return made.expected.quantities[0].exact
+    return made.comparisons[0].quantity.exact
 
 
 def _is_right(made: Judgement, values: Sequence[Array]) -> bool:
@@ -170,7 +170,8 @@ def _implied_factor(solver: Solver, made: Judgement) -> float | None:
 
     def exact(times: float) -> Array:
         problem = made.problem.scaled(penalty=times)
-        return expect(problem, declaration.convention, declaration.arithmetic).quantities[0].exact
+        expected = expect(problem, declaration.convention, declaration.arithmetic)
+        return expected.compare(made.reply.values)[0].quantity.exact  # in the reading nearest to it
 
     with suppress(NoVerdict):
         for _ in range(40):

@@ -6,11 +6,13 @@ from fnmatch import fnmatchcase
 from ridgecheck.errors import UsageError
 from ridgecheck.laws.law import Law
 from ridgecheck.operations.budget import BUDGET
+from ridgecheck.operations.covariance import COVARIANCE
 from ridgecheck.operations.cv import CV
 from ridgecheck.operations.df import DF
 from ridgecheck.operations.dual import DUAL
 from ridgecheck.operations.fit import FIT
 from ridgecheck.operations.fitted import FITTED
+from ridgecheck.operations.fraction import FRACTION
 from ridgecheck.operations.gcv import GCV
 from ridgecheck.operations.kernel import KERNEL
 from ridgecheck.operations.loo import LOO
@@ -18,9 +20,13 @@ from ridgecheck.operations.loo_mse import LOO_MSE
 from ridgecheck.operations.loo_path import LOO_PATH
 from ridgecheck.operations.operation import Operation
 from ridgecheck.operations.path import PATH
+from ridgecheck.operations.posterior import POSTERIOR
 from ridgecheck.operations.predict import PREDICT
+from ridgecheck.operations.refit import REFIT
 from ridgecheck.operations.select import SELECT
+from ridgecheck.operations.stream import STREAM
 from ridgecheck.operations.tikhonov import TIKHONOV
+from ridgecheck.operations.variance import VARIANCE
 
 __all__ = ["FIT", "LAWS", "OPERATIONS", "Operation", "laws_of", "named"]
 
@@ -42,6 +48,12 @@ OPERATIONS = {
         SELECT,
         CV,
         BUDGET,
+        FRACTION,
+        STREAM,
+        REFIT,
+        COVARIANCE,
+        POSTERIOR,
+        VARIANCE,
     )
 }
 LAWS = {law.name: law for operation in OPERATIONS.values() for law in operation.laws.values()}

@@ -1,12 +1,13 @@
-"""budget(X, y, gamma): the least RSS with |b|^2 <= gamma, and its multiplier."""
+"""budget(X, y, gamma): the least RSS with |b|^2 <= gamma, its multiplier and perhaps its
+intercept."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from math import sqrt
+from typing import Any
 
 import numpy as np
 
-import ridgecheck
 from ridgecheck.arrays import Array, norm
 from ridgecheck.bounds.answers import (
     coefficients,
@@ -16,14 +17,21 @@ from ridgecheck.bounds.answers import (
 from ridgecheck.bounds.canonical import Canonical, canonical_forms
 from ridgecheck.bounds.coefficients import (
     coefficient_bounds,
+    intercept_bounds,
 )
 from ridgecheck.bounds.comparison import Comparison, Expected, Quantity
 from ridgecheck.bounds.conditioning import UNCLEAR_RANK
-from ridgecheck.bounds.grades import Grade, from_grade, ladder
-from ridgecheck.bounds.rounding import FIRST_ORDER_LIMIT, Rounding
-from ridgecheck.bounds.terms import term
-from ridgecheck.bounds.truth import Truth, check_range, require_in_range, solve
-from ridgecheck.conventions import Convention
+from ridgecheck.bounds.grades import Grade, ladder
+from ridgecheck.bounds.norm_budget import (
+    NO_PLACE,
+    fit_bounds,
+    norm_errors,
+    root_finder,
+    within_budget,
+)
+from ridgecheck.bounds.rounding import Rounding
+from ridgecheck.bounds.truth import Truth, check_range
+from ridgecheck.conventions import Convention, Form
 from ridgecheck.errors import NoVerdict
 from ridgecheck.laws.law import (
     Held,
@@ -37,94 +45,82 @@ from ridgecheck.operations.engines import (
     mpmath_by_target,
 )
 from ridgecheck.operations.fit import FIT
-from ridgecheck.operations.operation import USUAL_CAPABILITIES, Effort, Operation
+from ridgecheck.operations.operation import USUAL_CAPABILITIES, Effort, Forms, Operation
 from ridgecheck.problems.arguments import (
     NORM_BUDGET,
 )
 from ridgecheck.problems.problem import Problem
 
+INTERCEPT_SECOND = Form(("coef", "intercept", "lam"))
+
 
 def exact(problem: Problem, convention: Convention, rounding: Rounding) -> Expected:
     if convention.intercept == "penalized":
-        raise NoVerdict("the result has no place for a penalised intercept")
+        raise NoVerdict(NO_PLACE)
     (form,) = canonical_forms(problem, convention, None)
-    design, gamma = form.design, problem.gamma
-    check_range(rounding, design.raw_norm, norm(design.weigh(form.y)), 0.0)
-    require_in_range(rounding, *filter(None, [gamma]))
-    if gamma == 0:
-        return _zero_budget(problem, form, rounding)
-    if design.suits_oracle:
-        lam = ridgecheck.oracle.budget(design.X, form.y, gamma, **design.options).lam
-    else:
-        lam = _multiplier(form, gamma)
-    truth = solve(replace(form, lam=lam), rounding)
-    if truth.coef_norm:  # the secular equation and its derivative
-        moment = design.raw_norm * truth.raw_response
-        squares = [moment * moment, gamma * truth.primal_inverse, gamma / truth.gram_size]
-        require_in_range(rounding, *squares, truth.gram_size * truth.gram_size * truth.gram_size)
-    unfair = UNCLEAR_RANK if lam == 0 and has_noisy_null_space(truth) else ""
+    check_range(rounding, form.design.raw_norm, norm(form.design.weigh(form.y)), 0.0)
+    returned = convention.form_of(BUDGET)
+
+    def in_order(values: Sequence[Array]) -> Sequence[Array]:
+        is_swapped = returned == INTERCEPT_SECOND and len(values) == 3
+        return (values[0], values[2], values[1]) if is_swapped else values
+
+    if (gamma := problem.gamma) == 0:
+        return replace(_zero_budget(problem, form, rounding), translate=in_order)
+    truth = within_budget(form, gamma, rounding)
+    unfair = UNCLEAR_RANK if truth.lam == 0 and has_noisy_null_space(truth) else ""
     if not coefficient_bounds(truth)[Grade.STABLE] < sqrt(gamma):
         unfair = "the budget is smaller than the fit's rounding error"
-    coef, multiplier = _bounds(problem, truth)
+    coef, multiplier, intercept = _quantities(problem, truth)
 
     def translate(values: Sequence[Array]) -> Sequence[Array]:
-        if not (own := float(multiplier.compare(values[1]).got)) > 0:
-            return values
-        y = problem.y.astype(float)
-        return values[0], np.array(convention.canonical_lam(own, problem.X, y, problem.weights))
+        slopes, lam, *rest = in_order(values)
+        if (own := float(multiplier.compare(lam).got)) > 0:
+            y = problem.y.astype(float)
+            lam = np.array(convention.canonical_lam(own, problem.X, y, problem.weights))
+        return slopes, lam, *rest
 
     def judge(values: Sequence[Array]) -> list[Comparison]:
-        slopes = coef.compare(values[0])
-        if lam == 0 and truth.rank < problem.X.shape[1]:
+        slopes, level = coef.compare(values[0]), intercept
+        if truth.lam == 0 and truth.rank < problem.X.shape[1]:
             slopes = _any_least_squares(slopes, truth, gamma)
-        return [slopes, multiplier.compare(values[1])]
+            means = form.design.mean(problem.X.astype(float)) * form.design.free_intercept
+            level = replace(
+                intercept,
+                exact=np.asarray(intercept.exact - means @ (slopes.got - coef.exact)),
+                bounds=ladder(*intercept_bounds(truth, slopes.bounds[:, 0])),
+            )
+        return [slopes, multiplier.compare(values[1]), *map(level.compare, values[2:])]
 
-    rules = {"translate": translate, "judge": judge, "decides_rank": lam == 0, "unfair": unfair}
-    return expected([truth], coef, multiplier, required=2, **rules)
-
-
-def _multiplier(form: Canonical, gamma: float) -> float:
-    """Newton's method on 1/|b(lam)|, which is concave and rising, so that no step overshoots."""
-    design = form.design
-    left, values, _ = design.decomposition
-    kept = np.flatnonzero(values[: len(form.y) - design.free_intercept] > 0)
-    squares, moments = values[kept] ** 2, values[kept] * (design.project(form.y) @ left[:, kept])
-    lam, radius = 0.0, sqrt(gamma)
-    while (size := norm(coef := moments / (squares + lam))) > radius:
-        step = (size / radius - 1) / float(((coef / size) ** 2 / (squares + lam)).sum())
-        if not lam + step > lam:
-            break
-        lam += step
-    return lam
+    rules = {"translate": translate, "judge": judge, "decides_rank": truth.lam == 0}
+    return expected([truth], coef, multiplier, intercept, required=2, unfair=unfair, **rules)
 
 
-@term("a root finder that stops at half the digits, as they commonly do")
-def root_finder(rounding: Rounding) -> Array:
-    """The relative error that it leaves in |b|."""
-    return from_grade(Grade.TEXTBOOK, sqrt(2 * rounding.precision.unit))
-
-
-def _bounds(problem: Problem, truth: Truth) -> tuple[Quantity, Quantity]:
-    """An error in b at a given lam moves the root of |b(lam)|^2 = gamma, which moves b again.
-
-    |b| falls with lam at a relative rate of at least 1/|Z'Z + lam|, and by Kantorovich's
-    inequality b then moves by at most the root of the condition number times the error.
-    """
-    coef, _ = coefficients(problem, [truth])
-    radius, condition = sqrt(problem.gamma), truth.primal_inverse * truth.gram_size
-    errors = coefficient_bounds(truth) + root_finder(truth.rounding) * truth.coef_norm
-    if truth.lam:  # the root finder also tries penalties on either side
-        errors = np.where(errors * condition < FIRST_ORDER_LIMIT * radius, errors, np.inf)
+def _quantities(problem: Problem, truth: Truth) -> tuple[Quantity, Quantity, Quantity]:
+    coef, intercept = coefficients(problem, [truth])
+    radius = sqrt(problem.gamma)
+    errors = norm_errors(truth, radius)
     scale = truth.gram_size + truth.design.raw_norm**2 * (not truth.spectrum_norm > 0)
     shifts = 2 * errors / radius * scale
     if not truth.lam:  # a root finder that starts from a tiny positive lam may stay there
         shifts += (
             np.maximum(root_finder(truth.rounding), truth.rounding.gram) * truth.textbook_gram_size
         )
+    slopes, level = fit_bounds(truth, errors)
     return (
-        replace(coef, bounds=ladder(*(errors * (1 + sqrt(condition))))),
+        replace(coef, bounds=slopes),
         Quantity("lam", np.array(truth.lam), ladder(*shifts)),
+        replace(intercept, bounds=level),
     )
+
+
+def _settle(calls: Sequence[tuple[Problem, Sequence[Array]]], _: Convention) -> Form | None:
+    """Of two numbers, the multiplier is the one that keeps its sign when y is negated."""
+    triples = [values for _, values in calls if len(values) == 3]
+    is_second = any((second < 0).any() for _, second, _ in triples) and not any(
+        (third < 0).any() for *_, third in triples
+    )
+    return INTERCEPT_SECOND if is_second else None
 
 
 def _any_least_squares(slopes: Comparison, truth: Truth, gamma: float) -> Comparison:
@@ -148,27 +144,33 @@ def _zero_budget(problem: Problem, form: Canonical, rounding: Rounding) -> Expec
     scale = form.design.scale
     coef = Quantity("coef", np.zeros(problem.X.shape[1]), bounds, 0, scale)
     multiplier = Quantity("lam", np.array(np.inf), np.full(4, np.inf))
-    return Expected(
-        (coef, multiplier), 1.0, rounding, required=2, judge=lambda got: [coef.compare(got[0])]
-    )
+    design, root = form.design, sqrt(form.design.total_weight)
+    slack = (bounds * top + rounding.orthogonal * norm(design.weigh(form.y))) / root
+    intercept = Quantity("intercept", design.mean(form.y) * design.free_intercept, slack)
+
+    def judge(values: Sequence[Array]) -> list[Comparison]:
+        return [coef.compare(values[0]), *map(intercept.compare, values[2:])]
+
+    return Expected((coef, multiplier, intercept), 1.0, rounding, required=2, judge=judge)
 
 
 def in_mpmath(problem: Problem, convention: Convention) -> Iterator[list[Array]]:
     yield mpmath_by_target("budget", problem, convention)
 
 
-def budget_reference(X: Array, y: Array, gamma: float, **weights: Array) -> tuple[Array, float]:
+def budget_reference(X: Array, y: Array, gamma: float, **weights: Array) -> tuple[Any, ...]:
     from ridgecheck import reference
 
     found = reference.budget(X, y, gamma, intercept=True, **weights)
-    return found.coef, found.lam
+    return found.coef, found.lam, found.intercept
 
 
 BUDGET = Operation(
     name="budget",
     known_as="budget|constrained",
     further=(NORM_BUDGET,),
-    results=("coef", "lam"),
+    results=("coef", "lam", "intercept"),
+    forms=Forms(_settle),
     capabilities=USUAL_CAPABILITIES - {"multi_target"},
     effort=Effort(900, 10, large=((1031, 19), (23, 601), (347, 263))),
     exact=exact,
@@ -202,7 +204,8 @@ def kkt_conditions(trial: Trial) -> Outcome:
 def penalty_solves_budget(trial: Trial) -> Outcome:
     """Under a binding budget, b is the ridge fit at the multiplier returned."""
     answer = trial.ask()
-    own = float(trial.judgements[-1].reply.values[1].item())
+    at = trial.solver.declaration.results(BUDGET).index("lam")
+    own = float(trial.judgements[-1].reply.values[at].item())
     if trial.problem.gamma == 0 or not float(answer.values[1]) > 2 * answer.errors[1]:
         raise NoVerdict("the budget does not bind at a finite multiplier")
     ridge = trial.ask(trial.problem.recast(FIT, lam=own))

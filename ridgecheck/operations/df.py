@@ -7,7 +7,7 @@ import numpy as np
 
 import ridgecheck
 from ridgecheck.arrays import Array
-from ridgecheck.bounds.answers import expected, truths
+from ridgecheck.bounds.answers import expected, require_own_penalty, truths
 from ridgecheck.bounds.coefficients import (
     with_stopping,
 )
@@ -27,6 +27,7 @@ from ridgecheck.problems.problem import Problem
 
 
 def exact(problem: Problem, convention: Convention, rounding: Rounding) -> Expected:
+    require_own_penalty(problem, convention)
     truth, *others = truths(problem, convention, rounding, problem.lam)
     if any(other.lam != truth.lam for other in others):
         raise NoVerdict("the declared penalty gives each target its own hat matrix")
@@ -36,10 +37,10 @@ def exact(problem: Problem, convention: Convention, rounding: Rounding) -> Expec
     else:
         squares = design.singular_values**2
         trace = (squares / (squares + truth.lam)).sum() + design.free_intercept
-    return expected([truth], Quantity("df", np.array(trace), _bounds(truth)))
+    return expected([truth], Quantity("df", np.array(trace), df_bounds(truth)))
 
 
-def _bounds(truth: Truth) -> Array:
+def df_bounds(truth: Truth) -> Array:
     stable = df_under_input_rounding(truth) * (1 if truth.proven else 2)
     one_sided = 1 + truth.gain * truth.textbook_norm
     direct, textbook = stable + df_by_gram(truth), (stable + df_by_inverse(truth)) * one_sided

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 from ridgecheck.arrays import Array
 from ridgecheck.bounds.comparison import Expected
 from ridgecheck.bounds.rounding import Rounding
-from ridgecheck.conventions import Convention
+from ridgecheck.conventions import Convention, Form
 from ridgecheck.laws import contract
 from ridgecheck.laws.law import Law, Need, Outcome
 from ridgecheck.laws.trial import Trial
@@ -29,6 +29,7 @@ class Effort(NamedTuple):
     # Odd sizes, which leave a remainder for any block length.
     large: Shapes = ((1031, 19), (23, 1039), (547, 283), (269, 419))
     huge: Shapes = ((20_011, 31), (67, 5_003), (1_009, 811))  # only under thorough
+    crosses: bool = True  # every family of data meets every kind of shape
 
 
 class Remedy(NamedTuple):
@@ -40,12 +41,24 @@ class Remedy(NamedTuple):
     changes_side: bool = False  # from the primal to the dual, or back
 
 
+class Forms(NamedTuple):
+    """For an operation whose result is stated in several usual ways."""
+
+    # From the results of a few plain problems; None if they are in no known form.
+    settle: Callable[[Sequence[tuple[Problem, Sequence[Array]]], Convention], Form | None]
+    other_shapes: Callable[[Problem], list[tuple[int, ...]]] = lambda _: []
+    response_powers: tuple[int, ...] = ()  # those of |y| with which the first result may go
+
+
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class Operation:
     name: str
     design: Features = FEATURES  # the first argument; the second is always y
     further: tuple[Argument, ...]
-    results: tuple[str, ...]  # a second one may be left out if it is the intercept
+    results: tuple[str, ...]  # the last may be left out if it is the intercept
+    forms: Forms | None = None
+    # If the candidate does not take the arguments as they are: source text for each parameter.
+    packing: Mapping[str, str] = field(default_factory=dict)
     capabilities: frozenset[str] = USUAL_CAPABILITIES
     effort: Effort
     # The exact answer and its bounds.
@@ -65,6 +78,8 @@ class Operation:
     # if its name matches `known_as`; `is_usual` ones need no such name.
     known_as: str = ""
     is_usual: bool = False
+    claimed_as: str = ""  # a part of another result is held to this operation if it is so named
+    needs_response: bool = True
     summarises: "Operation | None" = None  # naming that one also finds this
     # How the result follows from what a function returns, which stands for {}. A rescaling could
     # be a fault, so it is not tried on a function in the documented form.
@@ -96,6 +111,21 @@ class Operation:
     @cached_property
     def labels(self) -> tuple[str, ...]:
         return tuple(kind.label for kind in self.arguments)
+
+    @cached_property
+    def parameters(self) -> dict[str, str]:
+        """Of the candidate's function, each with its value in terms of the labels."""
+        return dict(self.packing) or {label: label for label in self.labels}
+
+    def packed(self, inputs: Mapping[str, Any]) -> list[Any]:
+        """The values of the parameters, from those of the arguments by name."""
+        values = [inputs[kind.name] for kind in self.arguments]
+        if not self.packing:
+            return values
+        return [
+            eval(text, dict(zip(self.labels, values, strict=True)))
+            for text in self.packing.values()
+        ]
 
     @cached_property
     def penalty(self) -> str | None:

@@ -1,11 +1,12 @@
-"""path(X, y, lams): the coefficients at each penalty, in the order given."""
+"""path(X, y, lams): the coefficients, and perhaps the intercept, at each penalty, in the order
+given."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
 from ridgecheck.arrays import Array
-from ridgecheck.bounds.answers import coefficients, expected_fit, truths
+from ridgecheck.bounds.answers import coefficients, expected_fit, rank_decision, truths
 from ridgecheck.bounds.comparison import Expected, Quantity
 from ridgecheck.bounds.rounding import Rounding
 from ridgecheck.conventions import Convention
@@ -16,29 +17,37 @@ from ridgecheck.laws.law import (
 from ridgecheck.laws.trial import Trial
 from ridgecheck.operations.engines import mpmath_by_target, reference_formula
 from ridgecheck.operations.fit import FIT
-from ridgecheck.operations.operation import Effort, Operation
+from ridgecheck.operations.operation import USUAL_CAPABILITIES, Effort, Operation
 from ridgecheck.problems.arguments import PENALTY_GRID
 from ridgecheck.problems.problem import Problem
 
 
 def exact(problem: Problem, convention: Convention, rounding: Rounding) -> Expected:
     solved = [truths(problem, convention, rounding, lam) for lam in problem.lams.tolist()]
-    steps = [coefficients(problem, step)[0] for step in solved]
+    steps, levels = zip(*(coefficients(problem, step) for step in solved), strict=True)
     rows, bounds = np.stack([step.exact for step in steps]), [step.bounds for step in steps]
     quantity = Quantity("coef", rows, np.stack(bounds, axis=1), 1, steps[0].scale)
-    return expected_fit([truth for step in solved for truth in step], quantity)
+    intercepts = Quantity(
+        "intercept",
+        np.stack([level.exact for level in levels]),
+        np.stack([level.bounds for level in levels], axis=1),
+    )
+    rank = {} if problem.lams.all() else rank_decision(solved[problem.lams.argmin()][0])
+    return expected_fit([truth for step in solved for truth in step], quantity, intercepts, **rank)
 
 
 def in_mpmath(problem: Problem, convention: Convention) -> Iterator[list[Array]]:
     steps = (problem.recast(FIT, lam=lam) for lam in problem.lams.tolist())
-    yield [np.stack([mpmath_by_target("fit", step, convention)[0] for step in steps])]
+    fits = [mpmath_by_target("fit", step, convention) for step in steps]
+    yield [np.stack(parts) for parts in zip(*fits, strict=True)]
 
 
 PATH = Operation(
     name="path",
     is_usual=True,
     further=(PENALTY_GRID,),
-    results=("coef",),
+    results=("coef", "intercept"),
+    capabilities=USUAL_CAPABILITIES | {"zero_lam"},
     effort=Effort(1000, 12),
     exact=exact,
     in_mpmath=in_mpmath,

@@ -10,7 +10,9 @@ from ridgecheck.arrays import Array
 from ridgecheck.bounds.answers import (
     expected,
 )
+from ridgecheck.bounds.canonical import canonical_forms
 from ridgecheck.bounds.comparison import Comparison, Expected, Quantity, nearest
+from ridgecheck.bounds.grades import Grade
 from ridgecheck.bounds.held_out import (
     loo_residuals,
     require_squarable,
@@ -19,6 +21,7 @@ from ridgecheck.bounds.held_out import (
 from ridgecheck.bounds.rounding import Rounding
 from ridgecheck.bounds.truth import Truth
 from ridgecheck.conventions import Convention
+from ridgecheck.errors import NoVerdict
 from ridgecheck.laws.law import (
     Need,
     Outcome,
@@ -40,6 +43,9 @@ from ridgecheck.problems.arguments import (
 from ridgecheck.problems.problem import Problem
 
 SCORES = {"loo": "leave-one-out RMSE", "gcv": "GCV"}
+# A zero in the grid is judged up to this ratio of |X| to its least singular value. Uncentred sums
+# then lose at most its square.
+EASY_AT_ZERO = 100
 
 
 class _Scores(NamedTuple):
@@ -83,18 +89,40 @@ def _scores(
     ]
 
 
+def _scores_with_zero(
+    problem: Problem, convention: Convention, rounding: Rounding
+) -> tuple[list[Truth], list[_Scores]]:
+    """Only where least squares is so well posed that a penalty below rounding stands for none.
+    The dual has no system there, so its loose bound does not apply."""
+    design = canonical_forms(problem, convention, None)[0].design
+    least = design.singular_values[-1]
+    has_spare_rows = np.count_nonzero(problem.weights) > design.X.shape[1] + 2
+    if not (has_spare_rows and least * EASY_AT_ZERO > design.raw_norm):
+        raise NoVerdict("a penalty of zero leaves the held-out fits ill determined")
+    tiny = convention.restate(problem.but(lams=np.array([least * least * 2.0**-70]))).lams
+    lams = np.where(problem.lams > 0, problem.lams, tiny)
+    solved, readings = _scores(problem.but(lams=lams), convention, rounding)
+    for each in readings:
+        each.bounds[Grade.TEXTBOOK :, problem.lams == 0] = (
+            each.bounds[Grade.DIRECT, problem.lams == 0] * EASY_AT_ZERO**2
+        )
+    return solved, readings
+
+
 def exact(problem: Problem, convention: Convention, rounding: Rounding) -> Expected:
     """Any penalty is right whose score is within rounding of the least. For many targets there
     may be one for them all, or one for each."""
-    lams, (solved, pooled) = problem.lams, _scores(problem, convention, rounding)
+    lams, scores_of = problem.lams, _scores if problem.lams.all() else _scores_with_zero
+    solved, pooled = scores_of(problem, convention, rounding)
 
     @cache
     def apart() -> list[list[_Scores]]:
-        return [_scores(one, convention, rounding)[1] for one in single_targets(problem)]
+        return [scores_of(one, convention, rounding)[1] for one in single_targets(problem)]
 
     def least(targets: list[list[_Scores]], shape: tuple[int, ...]) -> Quantity:
         best = np.reshape([lams[readings[0].values.argmin()] for readings in targets], shape)
         widest = np.transpose([readings[0].bounds.max(axis=1) for readings in targets])
+        widest = np.where(lams.all(), widest, np.inf)  # a selector may refuse a zero, aloud
         return Quantity("lam", best, widest, chosen_by=SCORES[convention.criterion])
 
     def judge(values: Sequence[Array]) -> list[Comparison]:

@@ -6,6 +6,7 @@
 from ridgecheck.oracle.fits import Solution, dual, fit, kernel, predict, tikhonov
 from ridgecheck.oracle.multiplier import Budget, budget
 from ridgecheck.oracle.scores import cv, df, gcv, loo
+from ridgecheck.oracle.spreads import spread
 
 __all__ = [
     "Budget",
@@ -19,5 +20,6 @@ __all__ = [
     "kernel",
     "loo",
     "predict",
+    "spread",
     "tikhonov",
 ]

@@ -181,9 +181,40 @@ def gcv(X: Array, y: Array, lam: Any, **options: Any) -> float:
     return float(rss / data.n / (1 - data.hat_trace(lam) / data.n) ** 2)
 
 
+def uncertainty(
+    X: Array, y: Array, lam: float, X_new: Array | None, is_sampling: bool, **options: Any
+) -> tuple[Array, float, float, float]:
+    """The covariance of the slopes and the intercept, or the variance at centred new rows; then
+    the RSS, and the traces of the hat matrix and of its square."""
+    data = _Data(X, y, **options)
+    gram = (data.rows.T * data.weights) @ data.rows
+    penalty = data.variances(data.weights) * data.canonical(lam, np.arange(data.n))
+    hessian = gram + np.diag(np.append(penalty, [0] * (len(gram) - data.penalized)))
+    inverse = _solve(hessian, _precise(np.eye(len(gram))))
+    hat = inverse @ gram
+    spread = hat @ inverse if is_sampling else inverse
+    if X_new is None:
+        spread = np.pad(spread.astype(float), (0, int(not data.intercept)))
+    else:
+        is_free = int(len(gram) > data.penalized)
+        rows = data.design(X_new) - data.weights @ data.rows / data.weights.sum() * is_free
+        spread = ((rows @ spread) * rows).sum(axis=1).astype(float)
+    rss = data.weights @ data.errors(data.ridge(lam)) ** 2
+    return spread, float(rss), float(hat.trace()), float((hat * hat.T).sum())
+
+
 def budget(X: Array, y: Array, gamma: float, **options: Any) -> Minimiser:
     """The shortest minimiser within |b|^2 <= gamma, and its canonical multiplier."""
+    return _within(_Data(X, y, **options), gamma)
+
+
+def fraction(X: Array, y: Array, share: float, **options: Any) -> Minimiser:
     data = _Data(X, y, **options)
+    shortest = data.shrink(0, data.y, data.weights)[: data.p]
+    return _within(data, data.variances(data.weights) @ shortest**2 * mp.mpf(share) ** 2)
+
+
+def _within(data: _Data, gamma: Any) -> Minimiser:
     units = data.variances(data.weights)
 
     def at(lam: Any) -> Array:

@@ -10,7 +10,7 @@ import numpy as np
 
 from ridgecheck.arrays import Array
 from ridgecheck.problems.arguments import SAMPLE_WEIGHT, Argument
-from ridgecheck.problems.arguments.kind import DENSE_LAYOUTS, SPARSE_LAYOUTS
+from ridgecheck.problems.arguments.kind import SPARSE_LAYOUTS
 
 if TYPE_CHECKING:
     from ridgecheck.operations.operation import Operation
@@ -72,17 +72,19 @@ class Problem:
     def features(self) -> frozenset[str]:
         """The capabilities that this problem calls on, and "layout" if it is not in C order."""
         vector_lam = isinstance(self.lam, np.ndarray)
+        per_target = vector_lam and self.lam.shape == self.y.shape[1:]
+        scalars = self.lam if self.operation.is_choice else getattr(self, "lams", self.lam)
         kinds = self.X.dtype.kind + self.y.dtype.kind
         present = {
             "sample_weight": self.sample_weight is not None,
             "multi_target": self.y.ndim == 2,
-            "per_target_lam": vector_lam and self.y.ndim == 2,
-            "per_feature_lam": vector_lam and self.y.ndim == 1,
+            "per_target_lam": per_target,
+            "per_feature_lam": vector_lam and not per_target,
             "sparse": self.layout in SPARSE_LAYOUTS,
             "float32": self.X.dtype == np.float32,
             "integer": kinds != "ff",
-            "zero_lam": not vector_lam and self.lam == 0,
-            "layout": self.layout in DENSE_LAYOUTS[1:],
+            "zero_lam": not vector_lam and scalars is not None and not np.all(scalars),
+            "layout": self.layout not in ("C", *SPARSE_LAYOUTS),
         }
         return frozenset(name for name, is_present in present.items() if is_present)
 

@@ -15,7 +15,7 @@ import numpy as np
 
 from ridgecheck.errors import NoVerdict
 from ridgecheck.problems.arguments import PENALTY
-from ridgecheck.problems.arguments.kind import Setting
+from ridgecheck.problems.arguments.kind import INTEGER_LAYOUTS, Setting
 from ridgecheck.problems.build import top_singular_value
 from ridgecheck.problems.dials import DIALS, LAM, OF_THE_DATA, OF_THE_UNITS
 from ridgecheck.problems.problem import CAPABILITIES, Problem
@@ -28,7 +28,14 @@ if TYPE_CHECKING:
 # "length" is that of a grid, of the new rows or of the folds. "share" is the penalty over the top
 # eigenvalue of the Gram matrix.
 USUAL = {"rows": 12, "columns": 4, "targets": 2, "length": 3, "share": 0.1}
-LAYOUTS = {"Fortran order": "F", "a strided view": "strided", "sparse": "csr"}
+LAYOUTS = {
+    "Fortran order": "F",
+    "a strided view": "strided",
+    "sparse": "csr",
+    "an int penalty": "int",
+    "a NumPy integer penalty": "np.int64",
+}
+ZERO_IN_THE_GRID = "a zero in the grid"
 # One entry of an argument takes the value given.
 ENTRIES = {"an entry of X": "X", "an entry of y": "y", "a weight": "sample_weight"}
 FEWEST_NONZERO = 16
@@ -102,6 +109,10 @@ class Sketch:
             problem = convention.restate(problem)
             problem = LAM.turn(problem, settings["lam"]) if "lam" in settings else problem
         layouts = [layout for name, layout in LAYOUTS.items() if name in settings]
+        if (own := self.operation.penalty) and set(layouts) & set(INTEGER_LAYOUTS):
+            problem = problem.with_numbers(**{own: np.ceil(getattr(problem, own))})
+        if "lams" in self.operation.labels and settings.keys() & {ZERO_IN_THE_GRID, "zero_lam"}:
+            problem.lams[self.seed % len(problem.lams)] = 0
         return problem.but(layout=layouts[-1]) if layouts else problem
 
     def _data(self) -> Problem:

@@ -15,7 +15,8 @@ class Answer(NamedTuple):
     rank: int  # of the result, for one target
     is_transposed: bool = False
     intercept_at: str = ""  # "first" or "last", if the leaf holds it too
-    second: Leaf | None = None  # of a pair
+    second: Leaf | None = None  # the intercept, if it is apart
+    multiplier: Leaf | None = None
     transform: str = "{}"
     is_exact_shape: bool = False
     takes_many_targets: bool = False
@@ -28,26 +29,28 @@ class Answer(NamedTuple):
 
     @property
     def results(self) -> str:
-        is_pair = self.second or (self.intercept_at and self.operation.may_return_intercept)
-        return ", ".join(self.operation.results[: 1 + bool(is_pair)])
+        names = self.operation.results
+        omits = self.operation.may_return_intercept and not (self.second or self.intercept_at)
+        return ", ".join(names[: 1 if self.is_verbatim else len(names) - omits])
 
     def lines(self) -> list[str]:
         """Statements that bind the names in `results`."""
         if self.is_verbatim:
             return [f"{self.results} = result"]
         text = self.transform.format(self._shaped(self.leaf.source + ".T" * self.is_transposed))
-        if self.second:
-            number = (
-                f"np.squeeze({self.second.source})" if self.second.shape else self.second.source
-            )
-            second = f"np.broadcast_to(np.squeeze({self.second.source}), y.shape[1:])"
-            return [f"{self.results} = {text}, {second if self.takes_many_targets else number}"]
-        if not self.intercept_at:
-            return [f"{self.results} = {text}"]
-        rows = ":, " * (self.rank - 1)
-        slopes, intercept = ("1:", "0") if self.intercept_at == "first" else (":-1", "-1")
-        parts = [f"theta[{rows}{slopes}]", *[f"theta[{intercept}]"] * ("," in self.results)]
-        return [f"theta = {text}", f"{self.results} = {', '.join(parts)}"]
+        lines, parts = [], [text, *(_number(each) for each in [self.multiplier] if each)]
+        if self.intercept_at:
+            rows = ":, " * (self.rank - 1)
+            slopes, intercept = ("1:", "0") if self.intercept_at == "first" else (":-1", "-1")
+            lines = [f"theta = {text}"]
+            parts = [f"theta[{rows}{slopes}]", *parts[1:], f"theta[{rows}{intercept}]"]
+        elif self.second and self.rank > 1:
+            parts.append(f"np.reshape({self.second.source}, (len(lams), *y.shape[1:]))")
+        elif self.second and self.takes_many_targets:
+            parts.append(f"np.broadcast_to(np.squeeze({self.second.source}), y.shape[1:])")
+        elif self.second:
+            parts.append(_number(self.second))
+        return [*lines, f"{self.results} = {', '.join(parts)}"]
 
     def _shaped(self, text: str) -> str:
         if self.is_exact_shape:
@@ -60,6 +63,10 @@ class Answer(NamedTuple):
         return f"np.reshape({text}, ({sides}))"
 
 
+def _number(leaf: Leaf) -> str:
+    return f"np.squeeze({leaf.source})" if leaf.shape else leaf.source
+
+
 def answers(
     operation: Operation, shape: tuple[int, ...], call: Call, leaves: Sequence[Leaf], rescales: bool
 ) -> Iterator[Answer]:
@@ -67,6 +74,12 @@ def answers(
     wants_prediction = "X_new" in operation.labels
     transforms = ("{}", *operation.equivalents, *operation.rescalings * rescales)
     numbers = [leaf for leaf in leaves if set(leaf.shape) <= {1} and not leaf.is_prediction]
+    levels = [
+        leaf
+        for leaf in leaves
+        if tuple(side for side in leaf.shape if side != 1) == shape[:-1] and not leaf.is_prediction
+    ]
+    multipliers: Sequence[Leaf | None] = numbers if "lam" in operation.results[1:] else [None]
     if operation.may_return_intercept and not any(leaf.is_prediction for leaf in leaves):
         scales = [leaf for leaf in leaves if leaf.shape == shape and SCALES.search(leaf.name)]
         transforms += tuple(
@@ -87,7 +100,9 @@ def answers(
                 continue
             answer = Answer(operation, leaf, len(shape), sides != wanted, place)
             answer = answer._replace(is_exact_shape=leaf.shape == sides)
-            if len(operation.results) == 2 and not place:
-                yield from (answer._replace(second=number) for number in numbers)
-            if len(operation.results) == 1 or operation.may_return_intercept:
-                yield from (answer._replace(transform=transform) for transform in transforms)
+            for each in (answer._replace(multiplier=number) for number in multipliers):
+                if operation.may_return_intercept and not place:
+                    yield from (
+                        each._replace(second=one) for one in levels if one != each.multiplier
+                    )
+                yield from (each._replace(transform=transform) for transform in transforms)

@@ -59,7 +59,8 @@ class Call(NamedTuple):
     binding: Binding
     form: Form = Form()
     penalty: str = "lam"  # source text
-    design: str = "X"
+    design: str = "X"  # or "K", or the name of a list of (X, y)
+    by_rows: bool = False  # of such a list, each row is passed by itself
 
     def lines(self, subject: str) -> list[str]:
         """Statements that leave `result`, and `model` if one is made."""
@@ -71,7 +72,28 @@ class Call(NamedTuple):
         if settings := self._arguments("instance"):
             setter = "model.set_params" if site.has_set_params else "vars(model).update"
             lines.append(f"{setter}({settings})")
-        return [*lines, *[f"result = model.{site.method}({arguments})"] * bool(site.method)]
+        if not self.is_repeated:
+            return [*lines, *[f"result = model.{site.method}({arguments})"] * bool(site.method)]
+        pairs = (
+            f"pair in {self.design} for X, y in zip(*pair)"
+            if self.by_rows
+            else f"X, y in {self.design}"
+        )
+        lines.append(f"result = [model.{site.method}({arguments}) for {pairs}][-1]")
+        return [*lines, *[f"result = model.{site.then}()"] * bool(site.then)]
+
+    @property
+    def is_repeated(self) -> bool:
+        """A model's method is called on each (X, y) of a list."""
+        slot = self.binding.slot(DESIGN)
+        return self.design not in ("X", "K") and not (slot and meaning(slot.name) == "batches")
+
+    @property
+    def takes_response(self) -> bool:
+        texts = (value for _, value in self.binding.values)
+        return self.design not in ("X", "K") or any(
+            each == RESPONSE or each.endswith("@ y") for each in texts
+        )
 
     @property
     def modules(self) -> list[str]:
@@ -91,14 +113,7 @@ class Call(NamedTuple):
         design = self.binding.slot(DESIGN)
         is_kernel = design is not None and meaning(design.name) == "K"
         roles = [pair for pair in self.binding.values if pair[1] in (DESIGN, RESPONSE, PENALTY)]
-        takes_y = any(
-            value == RESPONSE or value.endswith("@ y") for _, value in self.binding.values
-        )
-        return (
-            takes_y
-            and (is_kernel or self.design == "X")
-            and all(_cost(*pair) != MISNAMED for pair in roles)
-        )
+        return (is_kernel or self.design != "K") and all(_cost(*pair) != MISNAMED for pair in roles)
 
     @property
     def takes_new_rows(self) -> bool:
@@ -125,12 +140,15 @@ class Call(NamedTuple):
                 return "sample_weight"
             return f"{absent} if sample_weight is None else {wrap('sample_weight')}"
         texts = {
-            DESIGN: form.rows(self.design),
+            DESIGN: form.rows("K" if self.design == "K" else "X"),
             RESPONSE: form.response("y"),
             PENALTY: self.penalty,
             NEW_ROWS: form.rows("X_new"),
             NEW_RESPONSE: form.response("y[np.arange(len(X_new)) % len(y)]"),
         }
+        if value == DESIGN and meaning(slot.name) == "batches":
+            pair = f"({texts[DESIGN]}, {texts[RESPONSE]})"
+            return "batches" if pair == "(X, y)" else f"[{pair} for X, y in batches]"
         return texts.get(value, value)
 
     def _arguments(self, owner: str) -> str:
@@ -160,7 +178,10 @@ def bindings(sites: list[Site], given: Mapping[str, Any], device: str | None) ->
             f"{', '.join(sorted(names))}."
         )
     found = [each for site in sites for each in _bindings(site, given, device)]
-    return sorted(found, key=lambda each: each.cost)[:MOST_BINDINGS]
+    found.sort(key=lambda each: each.cost)
+    return (
+        found[:MOST_BINDINGS] + [each for each in found[MOST_BINDINGS:] if each.site.is_update][:1]
+    )
 
 
 def _bindings(site: Site, given: Mapping[str, Any], device: str | None) -> Iterator[Binding]:
@@ -182,7 +203,7 @@ def _bindings(site: Site, given: Mapping[str, Any], device: str | None) -> Itera
             costs[None] = 0.5
         elif (
             role == RESPONSE
-            and sum(slot.is_required for slot in slots) <= 2
+            and sum(slot.is_required and meaning(slot.name) != "X_new" for slot in slots) <= 2
             and 0 not in costs.values()
         ):
             costs[None] = MISNAMED  # the degrees of freedom need no y
@@ -215,7 +236,7 @@ def _cost(slot: Slot, role: str) -> float | None:
     )
     if suggested in ("file", "setting") or is_text:
         return None
-    wanted = {DESIGN: {"X": 0.0, "K": 0.5}, RESPONSE: {"y": 0.0}}.get(
+    wanted = {DESIGN: {"X": 0.0, "batches": 0.0, "K": 0.5}, RESPONSE: {"y": 0.0}}.get(
         role, {"penalty": 0.0, "perhaps penalty": 1.0 + ("alpha" not in slot.name) / 2}
     )
     if suggested in wanted:
@@ -248,8 +269,9 @@ def _literal(name: str, given: Mapping[str, Any]) -> str:
     return f"given[{name!r}]"
 
 
-def penalties(binding: Binding, wanted: str | None) -> list[str]:
-    """What the penalty's parameter may take, from the most natural."""
+def penalties(binding: Binding, wanted: str | None, named: list[str]) -> list[str]:
+    """What the penalty's parameter may take, from the most natural. `named` are what stands in a
+    penalty's place in the operations that the function is named after."""
     slot = binding.slot(PENALTY)
     assert slot
     grids = [ONE_IN_A_GRID, "lams"] if binding.site.makes else ["lams", ONE_IN_A_GRID]
@@ -258,4 +280,9 @@ def penalties(binding: Binding, wanted: str | None) -> list[str]:
     if slot.name in ("Gamma", "L"):
         return ["Gamma", "lam"] if slot.name == "Gamma" else ["lam", "Gamma"]
     is_grid = GRID.search(compact(slot.name)) or hasattr(slot.default, "__len__")
-    return [*grids, "lam"] if is_grid else ["lam", *grids]
+    others = (
+        ["share"]
+        if re.match("share|frac", slot.name)
+        else named * (meaning(slot.name) != "penalty")
+    )
+    return others + ([*grids, "lam"] if is_grid else ["lam", *grids])

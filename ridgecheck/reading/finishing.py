@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -11,9 +12,11 @@ from ridgecheck.bounds.comparison import Malformed
 from ridgecheck.bounds.rounding import Arithmetic
 from ridgecheck.conventions import Intercept
 from ridgecheck.explain.probing import COMMON, expect_example
-from ridgecheck.operations import FIT, OPERATIONS
+from ridgecheck.operations import FIT, OPERATIONS, Operation
 from ridgecheck.operations.predict import PREDICT
+from ridgecheck.operations.refit import REFIT
 from ridgecheck.operations.select import SELECT
+from ridgecheck.operations.stream import STREAM
 from ridgecheck.reading.answers import Answer
 from ridgecheck.reading.calls import ONE_IN_A_GRID, WEIGHT_MATRIX, WEIGHTS, Call
 from ridgecheck.reading.leaves import Leaf
@@ -62,7 +65,8 @@ def finished(search: Search, attempt: Attempt, chosen: Option) -> Reading:
         answer, many_are_right = with_many_targets(option, search.run)
         own = promised(search.subject, option, many_are_right, search.run)
         supports = own if supports is None else supports
-        own_call = call._replace(penalty=option.call.penalty)
+        is_same_call = option.call.design == call.design
+        own_call = call._replace(penalty=option.call.penalty) if is_same_call else option.call
         adapter = Adapter.of(own_call, answer, search.variable)
         is_plain = answer.is_verbatim and _has_documented_weights(call)
         adapters[option.operation] = adapter._replace(source="") if is_plain else adapter
@@ -120,6 +124,9 @@ def _companions(search: Search, attempt: Attempt, chosen: Option) -> Iterable[Op
     right = (each for each in others[:MOST_IDENTIFIED] if chosen.match and each.match)
     if companion := next(right, claimed[0] if claimed else None):
         yield companion
+    yield from _claimed(attempt, chosen)
+    if chosen.operation is FIT and chosen.call.binding.site.makes and chosen.match:
+        yield from _called_again(search, chosen)
     if search.is_model and chosen.call.penalty == ONE_IN_A_GRID:
         site = chosen.call.binding.site
         if not any(site.setting(name) for name in ("cv", "scoring", "alpha_per_target")):
@@ -131,6 +138,39 @@ def _companions(search: Search, attempt: Attempt, chosen: Option) -> Iterable[Op
             )
 
 
+def _claimed(attempt: Attempt, chosen: Option) -> Iterable[Option]:
+    """Parts whose names say what they are, such as standard errors beside the coefficients."""
+    for operation in OPERATIONS.values():
+        if operation.claimed_as and operation is not chosen.operation:
+            own = [each for each in attempt.options if each.operation is operation]
+            named = (
+                each
+                for each in own
+                if re.search(operation.claimed_as, each.answer.leaf.name.lower())
+            )
+            yield from islice((each for each in named if each.is_plausible), 1)
+
+
+def _called_again(search: Search, chosen: Option) -> Iterable[Option]:
+    """A second fit of one model, if that changes its answer; and its method for more data, unless
+    that is a step of an iteration."""
+    if not chosen.call.binding.site.method:
+        return
+
+    def alike(operation: Operation, call: Call) -> Option:
+        runs = [search.run(call, each) for each in (FIRST, FLIPPED, SECOND)]
+        return Option(call, chosen.answer._replace(operation=operation), runs)
+
+    if not _equal(again := alike(REFIT, chosen.call._replace(design="datasets")), chosen):
+        yield again
+    for binding in [each for each in search.bindings if each.site.is_update][:1]:
+        call = chosen.call._replace(binding=binding, design="batches")
+        options = [alike(STREAM, call._replace(by_rows=each)) for each in (False, True)]
+        working = [each for each in options if each.values[0] and not binding.missing]
+        right = [each for each in working if each.match]
+        yield from (right or working * (not _traits(search)["may_iterate"]))[:1]
+
+
 def _intercept(search: Search, attempt: Attempt, option: Option) -> Intercept | None:
     """None leaves it to the rule for documented functions: a pair has a free intercept."""
     if option.answer.is_verbatim:
@@ -140,7 +180,9 @@ def _intercept(search: Search, attempt: Attempt, option: Option) -> Intercept | 
         return "free" if setting else "none"
     values = option.values[0]
     if option.answer.intercept_at or (
-        option.operation.may_return_intercept and values[1:] and values[1].any()
+        option.operation.may_return_intercept
+        and len(values) == len(option.operation.results)
+        and values[-1].any()
     ):
         return "free"
     # A model's own predictions show whether it has an intercept, wherever it keeps that.

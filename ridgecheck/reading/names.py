@@ -4,7 +4,18 @@ import re
 from typing import Literal, TypeAlias
 
 Meaning: TypeAlias = Literal[
-    "X", "K", "y", "penalty", "perhaps penalty", "weights", "X_new", "y_new", "file", "setting", ""
+    "X",
+    "K",
+    "batches",
+    "y",
+    "penalty",
+    "perhaps penalty",
+    "weights",
+    "X_new",
+    "y_new",
+    "file",
+    "setting",
+    "",
 ]
 
 _QUALIFIERS = (
@@ -30,6 +41,7 @@ def _unseen(stem: str) -> str:
 # Tried in order, on the name in lower case and without underscores.
 _MEANINGS: tuple[tuple[Meaning, str], ...] = (
     ("file", r"file|path$|dir$|folder|name|save|^dest|^out$|url|prefix|suffix|title|cache|^log$"),
+    ("batches", r"^(?:data|mini|train)?(?:batches|chunks|blocks|stream|loader|batchiter\w*)$"),
     ("X_new", _unseen(_X)),
     ("y_new", _unseen(_Y)),
     ("X", _qualified(_X) + r"|^(?:train(?:ing)?)?data$|^train$"),
@@ -49,7 +61,10 @@ _MEANINGS: tuple[tuple[Meaning, str], ...] = (
         r"^eta|thresh|cutoff|rcond|intercept|bias|normali|standardi|^cent|^scale|method|solver|"
         r"mode|jobs|^cv$|width|^sigma$|rank|component|type|verbose|device|plot|copy|^coef0|init",
     ),
-    ("perhaps penalty", r"alpha|α|^(?:l|k|c|gamma|delta|beta|mu|tau|rho|nu|eps\w*|sigma2)s?$"),
+    (
+        "perhaps penalty",
+        r"alpha|α|^(?:l|k|c|gamma|delta|beta|mu|tau|rho|nu|eps\w*|sigma2)s?$|^(?:share|frac(?:tion)?|budget)$",
+    ),
 )
 
 GRID = re.compile(r"\w\ws$|grid|list|range|seq|candidates|values|vals|vec|arr|path")

@@ -62,6 +62,9 @@ class Option:
             return False
         if self.operation.is_choice:
             return bool(np.isclose(self.values[0][0], self.runs[0].names["lams"]).any())
+        if self.operation.forms and (powers := self.operation.forms.response_powers):
+            value, other = self.values[0][0], self.values[1][0]
+            return any(_follows(value, other, abs(FLIPPED.response) ** power) for power in powers)
         exact, flipped = exact_result(self.operation), exact_result(self.operation, FLIPPED)
         factor = np.sum(exact * flipped) / np.sum(exact * exact)
         is_input = not self.answer.rank and np.allclose(self.values[0][0], FIRST.lam)
@@ -90,9 +93,12 @@ class Option:
         if self.operation.probing_order is None or not self.is_plausible:
             return None
         calls = self.calls
-        if self.answer.rank == 2:  # one penalty tells as much as a grid
+        if (
+            self.answer.rank and "lams" in self.operation.labels
+        ):  # one penalty tells as much as a grid
             calls = [
-                (each.but(lams=each.lams[:1]), Reply((got.values[0][:1],))) for each, got in calls
+                (each.but(lams=each.lams[:1]), Reply(tuple(part[:1] for part in got.values)))
+                for each, got in calls
             ]
         found = probing.identify(calls)
         return found if found and found.error <= self._limit else None
@@ -132,7 +138,9 @@ def without_hiding(options: Sequence[Option], leaves: Sequence[Leaf]) -> Iterato
 
 
 def _seconds(option: Option) -> list[float]:
-    return [float(np.ravel(values[1])[0]) for values in option.values[:2] if len(values) == 2]
+    """The supposed intercept, for y and for y flipped."""
+    count = len(option.operation.results)
+    return [float(np.ravel(each[-1])[0]) for each in option.values[:2] if len(each) == count]
 
 
 def _claims_intercept(option: Option, has_predictions: bool) -> bool:
@@ -149,7 +157,7 @@ def _claims_intercept(option: Option, has_predictions: bool) -> bool:
         )
     result = option.runs[0].names.get("result")
     is_loss = len(_seconds(option)) == 2 and min(_seconds(option)) > 0
-    is_pair = isinstance(result, tuple | list) and len(result) == 2
+    is_pair = isinstance(result, tuple | list) and len(result) == len(option.operation.results)
     is_formula = not second.name.isidentifier()
     return is_pair and not is_loss and (is_formula or not NOT_AN_INTERCEPT.search(second.name))
 

@@ -23,9 +23,9 @@ def other_model(option: Option, rerun: Rerun) -> str:
         return values[0] if values and np.isfinite(values[0]).all() else None
 
     results = option.operation.results
-    if "coef" in results and option.answer.rank == 1:
+    if "coef" in results and option.answer.rank == 1 and option.operation.penalty:
         return _by_optimality(ask)
-    if "X_new" in option.operation.labels and option.is_plausible:
+    if results == ("predictions",) and option.is_plausible:
         X = option.runs[0].names["X"]
         got = ask(FIRST, X_new=np.array([X[0], X[1], (X[0] + X[1]) / 2]))
         if got is not None and abs(got[0] + got[1] - 2 * got[2]) > 1e-3 * norm(got):

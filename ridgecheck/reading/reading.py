@@ -1,6 +1,7 @@
 """A settled reading. It is source text, so what a report shows is what was judged."""
 
 import linecache
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -23,7 +24,13 @@ class Adapter(NamedTuple):
         operation, lines = answer.operation, call.lines(subject)
         if call.takes_new_rows and "X_new" not in operation.labels:
             lines.insert(0, "X_new = X.copy()")
-        parameters = ", ".join([*operation.labels, *["sample_weight=None"] * call.takes_weights])
+        if operation.packing and re.search(
+            r"\b[Xy]\b", "".join([lines[0], *answer.lines()]).replace("for X, y", "")
+        ):
+            lines.insert(0, f"X, y = {call.design}[0]")  # for their shapes
+        parameters = ", ".join(
+            [*operation.parameters, *["sample_weight=None"] * call.takes_weights]
+        )
         declines = ["if result is None:", "    return None"] * (not call.binding.site.makes)
         ending = (
             ["return result"]
@@ -57,7 +64,13 @@ class Reading:
         if not first.source:
             return ""
         alike = [each for each in adapters if each.call[-1] == first.call[-1]]
-        return "; ".join([*first.call, *(line for each in alike for line in each.answer)])
+        main = "; ".join([*first.call, *(line for each in alike for line in each.answer)])
+        again = (
+            each.call[-1]
+            for name, each in self.adapters.items()
+            if name.packing and each not in alike
+        )
+        return "; and also ".join([main, *again])
 
     def functions(self, subject: Any, given: Mapping[str, Any]) -> dict[str, Callable[..., Any]]:
         functions = {}

@@ -30,7 +30,7 @@ from ridgecheck.reading.leaves import Leaf, Walker
 from ridgecheck.reading.names import meaning, words
 from ridgecheck.reading.options import Option, exact_result, without_hiding
 from ridgecheck.reading.sites import is_model, returned_names, sites, source_text
-from ridgecheck.reading.trials import FIRST, FLIPPED, GRID, SECOND, Example, Run
+from ridgecheck.reading.trials import FIRST, FLIPPED, GRID, SECOND, Example, Run, posed
 
 if TYPE_CHECKING:
     from ridgecheck.candidates.loading import Target
@@ -40,7 +40,7 @@ PLACES = ("first", "last")
 FURTHER_CALLS = 8
 MOST_RETURNING = 24
 TAKEN = re.compile(
-    r"X|K|y|lams?|X_new|folds|[Gg]amma|np|copy|model|result|theta|given|each|row|part"
+    r"X|K|y|lams?|X_new|folds|[Gg]amma|share|ends|batches|datasets|pair|np|copy|model|result|theta|given|each|row|part"
 )
 
 
@@ -83,7 +83,8 @@ class Search:
     def usual_call(self) -> Call | None:
         """With the documented arguments in their order, if that is the most natural call."""
         labels = (self.wanted or FIT).labels
-        if self.is_model or self.target.given or self.target.device or self._ones:
+        is_packed = self.wanted and self.wanted.packing
+        if self.is_model or self.target.given or self.target.device or self._ones or is_packed:
             return None
         with suppress(ValueError):  # compiled code need not tell
             try:
@@ -131,7 +132,12 @@ class Search:
             queue = [proposed]
             for call in queue:
                 # Other types hold the same numbers, but np.matrix gives * another meaning.
-                alike = _essence(call), call.form[1:], "matrix" in call.form.container.matrix
+                alike = (
+                    _essence(call),
+                    call.by_rows,
+                    call.form[1:],
+                    "matrix" in call.form.container.matrix,
+                )
                 text = "".join(call.lines(""))
                 if {text, alike} & tried or promising not in (None, _essence(call)):
                     continue
@@ -143,7 +149,7 @@ class Search:
                 if (further := further - (not attempt.error)) < 0:
                     return
                 wants_ones = not attempt.error or re.search("ones|intercept|bias", attempt.error)
-                if wants_ones and not call.form.ones and call.design == "X":
+                if wants_ones and not call.form.ones and call.design != "K":
                     queue += [call._replace(form=call.form._replace(ones=each)) for each in PLACES]
 
     def _calls(self) -> Iterator[Call]:
@@ -157,8 +163,19 @@ class Search:
                 if re.fullmatch(r"copy(_X)?|overwrite\w*", each.name)
             )
             designs = ["K", "X"] if slot and meaning(slot.name) == "K" else ["X", *"K" * bool(slot)]
-            for design in self.wanted.labels[:1] if self.wanted else designs:
-                for penalty in penalties(binding, self.wanted.labels[2] if self.wanted else None):
+            if site.is_update or (slot and meaning(slot.name) == "batches"):
+                designs = ["batches"]
+            if site.is_update and site.cost:
+                continue
+            named = [
+                each.labels[2]
+                for each in OPERATIONS.values()
+                if not each.penalty and self._is_named(each)
+            ]
+            for design in list(self.wanted.parameters)[:1] if self.wanted else designs:
+                for penalty in penalties(
+                    binding, self.wanted.labels[2] if self.wanted else None, named
+                ):
                     # Found anew, since a call may have imported a library.
                     kinds = containers(self.target.device, self.target.overrides.get("precision"))
                     annotation = slot.annotation if slot else ""
@@ -166,6 +183,8 @@ class Search:
                     for form in (form for kind in kinds for form in shapes(kind, copies)):
                         call = Call(binding, form._replace(ones=self._ones), penalty, design)
                         yield call
+                        if site.is_update:
+                            yield call._replace(by_rows=True)
                         if weights := binding.slot(WEIGHTS):
                             yield call.giving([(weights, WEIGHT_MATRIX)])
 
@@ -193,12 +212,14 @@ class Search:
     def _operations(self, call: Call) -> Iterator[Operation]:
         for operation in OPERATIONS.values():
             is_wanted = self.wanted in (None, operation, operation.summarises)
-            if is_wanted and call.labels == set(operation.labels) - {"y", "X_new"}:
+            if is_wanted and call.labels == operation.parameters.keys() - {"y", "X_new"}:
                 yield operation
 
     def _answers(self, operation: Operation, call: Call, leaves: list[Leaf]) -> Iterator[Answer]:
         rescales = not self.is_documented or not (self.wanted or self._is_named(operation))
-        return answers(operation, exact_result(operation).shape, call, leaves, rescales)
+        others = operation.forms.other_shapes(posed(operation, FIRST)) if operation.forms else []
+        for shape in (exact_result(operation).shape, *others):
+            yield from answers(operation, shape, call, leaves, rescales)
 
     def _is_named(self, operation: Operation) -> bool:
         if self.wanted or self.is_model or not operation.known_as:
@@ -217,6 +238,10 @@ class Search:
         )
         if not (is_likeliest and (self.wanted or attempt.call.is_natural)):
             named, usual = [], []
+        if not (self.wanted or attempt.call.takes_response):
+            named, usual = [each for each in named if not each.operation.needs_response], []
+        if any(each.is_plausible for each in usual):  # `bayesian_ridge` may return its mean too
+            named = [each for each in named if each.operation.needs_response or self.wanted]
         for group in (named, usual):
             if plausible := [each for each in group if each.is_plausible]:
                 attempt.eligible = attempt.judgeable = plausible

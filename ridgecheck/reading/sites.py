@@ -9,11 +9,15 @@ from inspect import Parameter
 from textwrap import dedent
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from ridgecheck.reading.names import meaning
+from ridgecheck.reading.names import ITERATION, meaning
 
 Owner: TypeAlias = Literal["call", "constructor", "instance"]
 
 FITTING = re.compile(r"fit|train|solve|learn|estimat|regress|ridge|closed|normal_eq|^run|^compute$")
+UPDATING = re.compile(
+    r"partial_?fit|fit_?partial|update|accumul|learn_one|observe|^add(_|$)|^push|^step$"
+)
+FINISHING = re.compile(r"^(solve|finali[sz]e|finish|compute|result|estimate|fit)_?$")
 NOT_FITTING = re.compile(
     r"^_(?!_call__)|predict|score|loss|cost|error|mse|r2|gradient$|grad$|plot|show|print|save|load|"
     r"write|dump|export|delete|remove|transform|^set_|^get_params|eval|split|partial"
@@ -39,6 +43,8 @@ class Site(NamedTuple):
     has_set_params: bool = False
     takes_any_keyword: bool = False
     cost: float = 0.0
+    is_update: bool = False  # the method takes one more batch, or one more row
+    then: str = ""  # a method that is called after the last of them
 
     def setting(self, name: str) -> Any:
         return next((slot.default for slot in self.slots if slot.name == name), None)
@@ -50,7 +56,7 @@ def is_model(subject: Any) -> bool:
     if inspect.isclass(subject) or callable(getattr(subject, "fit", None)):
         return True
     takes_a_penalty = callable(subject) and len(slots_of(subject)) > 2
-    return not takes_a_penalty and any(_methods(subject))
+    return not takes_a_penalty and (any(_methods(subject)) or any(_updates(subject)))
 
 
 def sites(subject: Any) -> list[Site]:
@@ -78,7 +84,32 @@ def sites(subject: Any) -> list[Site]:
         else:
             slots = (*own, *slots, *_pipeline_weights(subject))
             found.append(base._replace(slots=slots, method=name, cost=cost))
+    for name, slots, then in _updates(subject):
+        # Beside a method that takes all the data, it is a second operation and not a rival.
+        cost = 20.0 * any(site.method not in (name, then) for site in found)
+        found = [site for site in found if site.method not in (name, then)]
+        found.append(
+            base._replace(slots=(*own, *slots), method=name, cost=cost, is_update=True, then=then)
+        )
     return [*found, *[base._replace(cost=0.2)] * is_class]
+
+
+def _updates(subject: Any) -> Iterator[tuple[str, tuple[Slot, ...], str]]:
+    """The method that takes more data, its parameters, and any that must then be called."""
+    methods = {
+        name: slots_of(getattr(subject, name))[inspect.isclass(subject) :]
+        for name in dir(subject)
+        if (UPDATING.search(name) or FINISHING.search(name)) and not name.startswith("_")
+        if inspect.isfunction(inspect.getattr_static(subject, name, None))
+    }
+    then = (name for name, slots in methods.items() if FINISHING.search(name) and not slots)
+    for name, slots in methods.items():
+        required = {meaning(slot.name) for slot in slots if slot.is_required}
+        is_step = any(ITERATION.search(slot.name) for slot in slots if slot.is_required)
+        takes_data = {"X", "y"} <= required or (name == "partial_fit" and len(slots) > 1)
+        if UPDATING.search(name) and takes_data and not is_step:
+            yield name, slots, next(then, "")
+            return
 
 
 def _methods(subject: Any) -> Iterator[tuple[str, float]]:

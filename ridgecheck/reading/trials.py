@@ -74,6 +74,9 @@ class Run:
             **names,
             **deepcopy(_inputs(sample) | changes),
         }
+        for operation in OPERATIONS.values():
+            if call.design in operation.packing:
+                self.names[call.design] = operation.packed(self.names)[0]
         self.names |= {module: import_module(module) for module in call.modules}
         try:
             with _quietly():

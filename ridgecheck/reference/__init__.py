@@ -7,7 +7,13 @@ from ridgecheck.reference.hat import degrees_of_freedom, hat_matrix, leverages
 from ridgecheck.reference.kernels import dual_coefficients, dual_predict, kernel_ridge
 from ridgecheck.reference.leave_one_out import loo, loo_path, loo_refits, loo_shortcut
 from ridgecheck.reference.metrics import mae, mape, mdae, mdse, mse, r_squared, rmse
-from ridgecheck.reference.norm_budget import BudgetFit, Certificate, budget, kkt_certificate
+from ridgecheck.reference.norm_budget import (
+    BudgetFit,
+    Certificate,
+    budget,
+    fraction,
+    kkt_certificate,
+)
 from ridgecheck.reference.paths import large_penalty_limit, minimum_norm, path
 from ridgecheck.reference.penalties import tikhonov, tikhonov_is_unique
 from ridgecheck.reference.scaling import (
@@ -21,6 +27,8 @@ from ridgecheck.reference.selection import gcv, select_by_gcv, select_by_loo
 from ridgecheck.reference.sensitivity import joint_sensitivity, one_at_a_time, refit_sensitivity
 from ridgecheck.reference.solvers import augmented_qr, dual, primal, svd
 from ridgecheck.reference.splits import k_fold, leave_p_out, monte_carlo_splits
+from ridgecheck.reference.streaming import stream
+from ridgecheck.reference.uncertainty import covariance, posterior, variance
 
 __all__ = [
     "BudgetFit",
@@ -30,12 +38,14 @@ __all__ = [
     "Validation",
     "augmented_qr",
     "budget",
+    "covariance",
     "cross_validate",
     "degrees_of_freedom",
     "dual",
     "dual_coefficients",
     "dual_predict",
     "fit",
+    "fraction",
     "gcv",
     "hat_matrix",
     "joint_sensitivity",
@@ -61,6 +71,7 @@ __all__ = [
     "mse",
     "one_at_a_time",
     "path",
+    "posterior",
     "predict",
     "primal",
     "r_squared",
@@ -69,7 +80,9 @@ __all__ = [
     "select_by_gcv",
     "select_by_loo",
     "standardized_fit",
+    "stream",
     "svd",
     "tikhonov",
     "tikhonov_is_unique",
+    "variance",
 ]

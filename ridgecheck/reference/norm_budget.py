@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ridgecheck.arrays import Array
-from ridgecheck.reference.centring import Centred
+from ridgecheck.reference.centring import Centred, Fit
 from ridgecheck.reference.dense import length
 from ridgecheck.reference.inputs import as_finite, as_nonnegative, as_penalty
 from ridgecheck.reference.spectrum import Spectrum, decompose
@@ -52,6 +52,27 @@ def budget(
     lam = _multiplier(spectrum, coordinates, np.sqrt(gamma))
     coef = spectrum.coef(coordinates, lam)
     return BudgetFit(*data.fit(coef), lam, _certify(data, coef, lam, gamma))
+
+
+def fraction(
+    X: ArrayLike,
+    y: ArrayLike,
+    share: float,
+    *,
+    intercept: bool = False,
+    sample_weight: ArrayLike | None = None,
+) -> Fit:
+    """For each target, the ridge fit whose norm is that share of the minimum-norm fit's."""
+    if not 0 <= share <= 1:
+        raise ValueError(f"share must be between 0 and 1, but is {share}")
+    data = Centred(X, y, intercept, sample_weight)
+    spectrum = decompose(data)
+    spectrum = spectrum._replace(values=spectrum.significant(0))
+    columns = []
+    for coordinates in (spectrum.left.T @ data.targets).T[:, :, None]:
+        radius = share * length(spectrum.gains(0) * np.abs(coordinates[:, 0]))
+        columns.append(spectrum.coef(coordinates, _multiplier(spectrum, coordinates, radius)))
+    return data.fit(np.hstack(columns))
 
 
 def kkt_certificate(

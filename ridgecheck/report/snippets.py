@@ -47,7 +47,7 @@ def snippet(declaration: Declaration, finding: Finding) -> str:
     elif violation.calls:
         lines.append("assert repr(earlier) == shown, (shown, earlier)")
     elif violation.shape is not None:
-        first = "result[0]" if _is_pair(declaration, problem) else "result"
+        first = "result[0]" if declaration.results(problem.operation)[1:] else "result"
         lines.append(f"assert np.asarray({first}, dtype=float).shape == {violation.shape}, result")
     else:
         lines.append(f"print(result)  # {plain(violation.message).splitlines()[0]}")
@@ -67,20 +67,13 @@ def _assignments(problem: Problem, in_place: bool = False) -> list[str]:
 
 def _call(problem: Problem) -> str:
     weights = ["sample_weight=sample_weight"] * (problem.sample_weight is not None)
-    return f"{problem.operation}({', '.join([*problem.operation.labels, *weights])})"
-
-
-def _is_pair(declaration: Declaration, problem: Problem) -> bool:
-    operation = problem.operation
-    if operation.may_return_intercept:
-        return operation in declaration.returns_intercept
-    return len(operation.results) > 1
+    return f"{problem.operation}({', '.join([*problem.operation.parameters.values(), *weights])})"
 
 
 def _assertion(declaration: Declaration, problem: Problem, miss: Miss) -> list[str]:
     quantity = miss.comparison.quantity
-    is_pair = _is_pair(declaration, problem)
-    got = f"result[{problem.operation.results.index(quantity.name)}]" if is_pair else "result"
+    names = declaration.results(problem.operation)
+    got = f"result[{names.index(quantity.name)}]" if names[1:] else "result"
     lines = [f"got = np.asarray({got}, dtype=float)"]
     if quantity.exact.size > MOST_PRINTED:  # the worst entry, which bounds the norm from below
         index, _, exact = worst_entry(miss)

@@ -27,7 +27,14 @@ from ridgecheck.results import Finding, Results, Shortfall, Weakness
 Rows = list[tuple[str, str]]
 STAND_IN = "at this size a stable floating-point solver stands in, and its error is allowed for"
 LONGEST_TOKEN, MOST_PACKED_ENTRIES = 4000, 20_000
-LAYOUTS = {"F": "Fortran order", "strided": "a strided view", "csr": "CSR", "csc": "CSC"}
+LAYOUTS = {
+    "F": "Fortran order",
+    "strided": "a strided view",
+    "csr": "CSR",
+    "csc": "CSC",
+    "int": "the penalty as an integer",
+    "np.int64": "the penalty as a NumPy integer",
+}
 
 
 def input_rows(problem: Problem) -> Rows:

@@ -16,12 +16,12 @@ from ridgecheck.problems.problem import Problem
 from ridgecheck.problems.recipes import Recipe, numpy_chooser
 from ridgecheck.problems.sketches import Sketch
 from ridgecheck.search.own_table import OwnTable
+from ridgecheck.search.set_pieces import set_pieces
 from ridgecheck.search.sweep import CORNERS, PAIRS, Task, recipe_for
 
 PROFILES = {"quick": 0.1, "default": 1.0, "thorough": 10.0}
 SEARCHES = ("sweep", "hypothesis")
 PROBLEMS_PER_IDENTITY = 20
-FINE_GRIDS = 12
 FEWEST_PROBLEMS = 90  # for any operation, so that enough are informative for a grade
 # Hypothesis spends half of its examples on climbing, and each costs several times as much.
 EXAMPLES_PER_IDENTITY = 30
@@ -63,7 +63,7 @@ class Plan:
                 groups = ["steered"] * searches + [law.name for law in identities if not law.shapes]
                 yield from (Task(operation, group, 0) for group in groups)
             else:
-                yield from self._sweep(operation, bool(supports), searches, identities)
+                yield from self._sweep(operation, supports, searches, identities)
 
     def label(self, declaration: Declaration) -> str:
         """Runs with the same label judge the same problems."""
@@ -74,7 +74,7 @@ class Plan:
         return " ".join(words + [self.search] * self.is_steered)
 
     def _sweep(
-        self, operation: Operation, crosses: bool, searches: bool, identities: list[Law]
+        self, operation: Operation, supports: frozenset[str], searches: bool, identities: list[Law]
     ) -> Iterator[Task]:
         effort, scale = operation.effort, PROFILES[self.profile]
         sweep = [
@@ -82,28 +82,20 @@ class Plan:
             for n in range(max(round(effort.problems * scale), FEWEST_PROBLEMS) * searches)
         ]
         shapes = (len(effort.large) * (scale >= 1) + len(effort.huge) * (scale > 1)) * searches
-        # Two criteria choose differently only from a fine grid, on few rows of uneven leverage.
-        for seed in range(FINE_GRIDS * searches * operation.is_choice):
-            sketch = Sketch(operation, seed=self.seed * FINE_GRIDS + seed)
-            settings = {
-                "rows": 6 + seed % 3,
-                "columns": 2 + seed % 4,
-                "length": 9,
-                "leverage": 1 + seed % 2,
-            }
-            yield Task(operation, "grid", seed, sketch.but(settings))
+        pieces = set_pieces(operation, supports, self.seed) if searches else ()
+        yield from (Task(operation, "grid", *piece) for piece in enumerate(pieces))
         # The slow tasks come early, so that no worker is left alone with them at the end.
         yield from sweep[:200]
         # Each large shape is run plain, then again with the candidate's capabilities.
         yield from (
-            Task(operation, "large", number) for number in range(0, 2 * shapes, 2 - crosses)
+            Task(operation, "large", number) for number in range(0, 2 * shapes, 2 - bool(supports))
         )
         for law in identities:
             count = max(round(PROBLEMS_PER_IDENTITY * scale), 4)
             if law.shapes:
                 count = len(law.shapes) - len(effort.large) * (scale < 1)
             yield from (Task(operation, law.name, number) for number in range(count))
-        if searches and scale >= 1:
+        if searches and scale >= 1 and effort.crosses:
             yield from (Task(operation, "pair", number) for number in range(len(PAIRS)))
             yield from (Task(operation, "corner", number) for number in range(len(CORNERS)))
         yield from sweep[200:]

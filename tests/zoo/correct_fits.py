@@ -38,12 +38,12 @@ def generalised(raw):
         X, y, w = floats(X, y, sample_weight)
         if np.ndim(lam) == 0:
             return raw(X, y, lam, w)
-        if y.ndim == 2:
+        if lam.shape == y.shape[1:]:
             fits = [raw(X, column, float(each), w) for column, each in zip(y.T, lam, strict=True)]
             return np.column_stack([coef for coef, _ in fits]), np.array([b0 for _, b0 in fits])
         scale = np.sqrt(lam / lam.min()).astype(X.dtype)
         coef, intercept = raw(X / scale, y, float(lam.min()), w)
-        return coef / scale, intercept
+        return (coef.T / scale).T, intercept
 
     return fit
 
@@ -299,6 +299,8 @@ def raw_sample_variance(X, y, lam, w):
 
 
 def response_scaled(X, y, lam, w):
+    if not np.ptp(y[w > 0]):
+        return np.zeros(X.shape[1]), y[w > 0][0]
     spread = np.sqrt(np.cov(y, aweights=w, ddof=0))
     coef, intercept = mean_loss(X, y / spread, lam / spread, w)
     return coef * spread, intercept * spread

@@ -5,6 +5,7 @@ import scipy.linalg as sl
 from scipy.optimize import brentq
 
 from ridgecheck import Candidate
+from ridgecheck.operations import named
 from tests.zoo import correct_fits as fits
 from tests.zoo.correct_fits import centre, eye, floats, ones_system, rows_times, with_ones
 
@@ -398,6 +399,7 @@ SUPPORTS = frozenset({"sample_weight", "multi_target", "sparse", "float32", "int
 
 def alone(operation, raw, **fields):
     fields = {"intercept": "free", "supports": SUPPORTS, **fields}
+    fields["supports"] = named(operation).capabilities & set(fields["supports"])
     return Candidate(**{operation: on_floats(raw)}, **fields)
 
 

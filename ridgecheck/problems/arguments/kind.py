@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 DENSE_LAYOUTS = ("C", "F", "strided")
 SPARSE_LAYOUTS = ("csr", "csc")
+# The arrays are in C order, and penalties that are whole numbers come in these types.
+INTEGER_LAYOUTS = ("int", "np.int64")
 # Arrays up to this size are saved as numbers that a person can read.
 READABLE_ENTRIES = 4096
 WRITTEN_ENTRIES = 200  # the same, in a snippet

@@ -10,7 +10,14 @@ import numpy as np
 from numpy.random import Generator
 
 from ridgecheck.arrays import Array, norm
-from ridgecheck.problems.arguments.kind import Argument, Magnitudes, OverColumns, Setting, Stack
+from ridgecheck.problems.arguments.kind import (
+    INTEGER_LAYOUTS,
+    Argument,
+    Magnitudes,
+    OverColumns,
+    Setting,
+    Stack,
+)
 from ridgecheck.problems.designs import one_of, uneven
 
 if TYPE_CHECKING:
@@ -32,6 +39,17 @@ class InOwnConvention(Magnitudes):
         size = problem.weights.sum() if convention.standardize else _gram_size(problem)
         easy = getattr(convention.restate(problem.but(**{self.name: size})), self.name)
         return float(easy / least) if least else None
+
+    def lay_out(self, value: Any, layout: str) -> Any:
+        if layout not in INTEGER_LAYOUTS or np.any(np.mod(value, 1)) or np.max(value) > 2**20:
+            return super().lay_out(value, layout)
+        return int(value) if layout == "int" and not np.ndim(value) else np.int64(value)
+
+    def source(self, value: Any, layout: str) -> str:
+        passed = self.lay_out(value, layout)
+        if isinstance(passed, np.int64):
+            return f"np.int64({passed})"
+        return super().source(passed if layout in INTEGER_LAYOUTS else value, layout)
 
 
 class Penalty(InOwnConvention):
@@ -67,7 +85,10 @@ class PenaltyGrid(Stack, InOwnConvention):
         lams, order = setting.lam * 10.0**decades, rng.integers(5)
         if order == 4:
             lams = rng.choice(lams, count)
-        return np.array([lams, lams[::-1], *[rng.permutation(lams)] * 3][order])
+        grid = np.array([lams, lams[::-1], *[rng.permutation(lams)] * 3][order])
+        if "zero_lam" in setting.features:
+            grid[rng.integers(count)] = 0
+        return grid
 
     def example(self, X: Array, lam: float) -> Any:
         return lam * np.array([1, 10, 0.1])
@@ -139,5 +160,28 @@ class NormBudget(Argument):
         return float(value != 0)
 
 
+class NormShare(Argument):
+    """Of the norm of the shortest least-squares fit."""
+
+    name = "share"
+
+    def draw(self, rng: Generator, setting: Setting) -> Any:
+        small = 10.0 ** -rng.uniform(1, 4)
+        return float(one_of(rng, [0.5, 0.5, *rng.uniform(0.05, 0.95, 4), small, 1 - small, 1.0]))
+
+    def example(self, X: Array, lam: float) -> Any:
+        return 0.6
+
+    def easiest(self, problem: Problem, convention: Convention) -> float | None:
+        return float(0.5 / problem.share)
+
+    def varied(self, problem: Problem) -> Any:
+        return problem.share / 1.5
+
+    def small_integers(self, rng: Generator, value: Any) -> Any:
+        return value if value == 1 else 0.5
+
+
+NORM_SHARE = NormShare()
 PENALTY, PENALTY_GRID = Penalty(), PenaltyGrid()
 PENALTY_MATRIX, NORM_BUDGET = PenaltyMatrix(), NormBudget()
