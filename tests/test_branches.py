@@ -11,7 +11,7 @@ from tests.zoo.behind_branches import SOLVERS, plain
 
 pytestmark = pytest.mark.usefixtures("short_sweep")
 ONLY = ["matches_oracle", "returns"]
-# Explaining these takes many large problems. `python -m tests.proof.score` explains them all.
+# Explaining these takes many large problems, so they are only caught here.
 SLOW = ("both_sides_long", "many_entries", "very_tall", "two_limits", "many_columns", "in_blocks")
 
 

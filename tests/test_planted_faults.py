@@ -1,6 +1,9 @@
 """Every planted fault fails under default settings, and every check can fail."""
 
+import pickle
 from dataclasses import replace
+from functools import wraps
+from hashlib import blake2b
 
 import numpy as np
 import pytest
@@ -9,8 +12,19 @@ from ridgecheck import Candidate, check
 from ridgecheck.operations import LAWS, OPERATIONS
 from tests.zoo import correct_fits, correct_operations
 from tests.zoo.faulty import FAULTS
+from tests.zoo.practice import PRACTICE
 
-RIGHT = correct_operations.OPERATIONS["every_operation"][0]
+RIGHT = replace(
+    correct_operations.OPERATIONS["every_operation"][0],
+    **{
+        name: function
+        for each in (
+            *("covariance_by_solve", "posterior_by_cholesky", "variance_by_cholesky"),
+            *("stream_by_sums", "refit_by_sums", "fraction_by_newton"),
+        )
+        for name, function in PRACTICE[each][0].operations.items()
+    },
+)
 
 
 @pytest.mark.parametrize("name", FAULTS)
@@ -20,7 +34,7 @@ def test_fault_is_caught(name):
 
 @pytest.mark.parametrize("operation", OPERATIONS)
 def test_each_operation_has_three_faults_and_two_correct_solvers(operation):
-    correct = correct_fits.FITS | correct_operations.OPERATIONS
+    correct = correct_fits.FITS | correct_operations.OPERATIONS | PRACTICE
     assert sum(list(each.operations) == [operation] for each in FAULTS.values()) >= 3
     assert sum(list(each.operations) == [operation] for each, _ in correct.values()) >= 2
 
@@ -28,12 +42,10 @@ def test_each_operation_has_three_faults_and_two_correct_solvers(operation):
 def erratic(function, operation):
     """Wrong by an amount that changes with every input, so that it obeys no identity."""
 
-    def wrong(X, y, *arguments, sample_weight=None):
-        result = function(X, y, *arguments, sample_weight=sample_weight)
-        content = b"".join(
-            np.asarray(part).tobytes()
-            for part in (X, y, *arguments[:1], *arguments[1:][: operation == "predict"])
-        )
+    @wraps(function)
+    def wrong(X, y, *arguments, **weights):
+        result = function(X, y, *arguments, **weights)
+        content = blake2b(pickle.dumps((X, y, arguments))).digest()
         rng = np.random.default_rng(np.frombuffer(content, np.uint8))
         if operation == "select":
             return rng.choice(arguments[0])
@@ -50,22 +62,21 @@ def breaking(function, claim):
     """A fault of the one kind that a contract check looks for."""
     earlier = []
 
-    def wrong(X, y, *arguments, sample_weight=None):
-        stale = claim == "no_state" and earlier and earlier[0] is X
+    @wraps(function)
+    def wrong(*arguments, **weights):
+        X, y = arguments[0][-1] if isinstance(arguments[0], list) else arguments[:2]
+        stale = claim == "no_state" and earlier and np.shares_memory(earlier[0], X)
         earlier[:] = [X]
         if claim == "returns":
             raise RuntimeError("planted")
-        if stale or (claim == "any_layout" and not X.flags.c_contiguous):
-            y, X = y[::-1] * 2, X * 3
-        result = function(X, y, *arguments, sample_weight=sample_weight)
+        result = function(*arguments, **weights)
+        is_spoilt = stale or (claim == "any_layout" and not X.flags.c_contiguous)
         if claim == "inputs_unchanged":
             y += 1
-        if claim == "finite_values":
-            return (
-                (result[0] * np.nan, result[1])
-                if isinstance(result, tuple)
-                else np.array(result) * np.nan
-            )
+        if claim == "finite_values" or is_spoilt:
+            factor = 1.7 if is_spoilt else np.nan
+            is_pair = isinstance(result, tuple)
+            return (result[0] * factor, *result[1:]) if is_pair else np.array(result) * factor
         return np.zeros((9, 9, 9, 9)) if claim == "right_shape" else result
 
     return wrong
@@ -90,7 +101,13 @@ def test_check_passes_a_correct_solver_and_fails_a_faulty_one(entry):
         name: getattr(right, name) if operation in (entry.operation, *entry.uses) else None
         for name, operation in OPERATIONS.items()
     }
-    needed["supports"] = {*right.supports, *["float32"] * bool(entry.shapes)}
+    needed["supports"] = entry.operation.capabilities & {
+        *right.supports,
+        *["float32"] * bool(entry.shapes),
+    }
+    needed["precision"] = (
+        "float32" if entry.shapes and not needed["supports"] & {"float32"} else None
+    )
     right = replace(
         right, **needed, intercept="none" if entry.name == "kernel.kernel_ridge" else "free"
     )

@@ -54,7 +54,7 @@ class Spread:
             return self.estimate()
         design, arguments = self.truth.design, (self.rows, self.centred, self.is_sampling)
         full = ridgecheck.oracle.spread(design.X, self.truth.lam, *arguments, **design.options)
-        return full.diagonal().copy() if self.is_diagonal else full
+        return np.array(full.diagonal() if self.is_diagonal else full)
 
     def pairs(self, left: Array, right: Array) -> Array:
         """left_i right_j + right_i left_j, for each entry."""

@@ -96,7 +96,9 @@ def _scores_with_zero(
     The dual has no system there, so its loose bound does not apply."""
     design = canonical_forms(problem, convention, None)[0].design
     least = design.singular_values[-1]
-    has_spare_rows = np.count_nonzero(problem.weights) > design.X.shape[1] + 2
+    has_spare_rows = (
+        np.count_nonzero(problem.weights) > design.X.shape[1] + design.free_intercept + 1
+    )
     if not (has_spare_rows and least * EASY_AT_ZERO > design.raw_norm):
         raise NoVerdict("a penalty of zero leaves the held-out fits ill determined")
     tiny = convention.restate(problem.but(lams=np.array([least * least * 2.0**-70]))).lams

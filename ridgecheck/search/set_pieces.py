@@ -1,6 +1,6 @@
 """Ordinary problems that the random families would not draw."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 
 from ridgecheck.operations import Operation
 from ridgecheck.problems.sketches import ZERO_IN_THE_GRID, Sketch
@@ -16,7 +16,7 @@ def set_pieces(operation: Operation, supports: Collection[str], seed: int) -> It
             yield sketch
 
 
-def _settings(operation: Operation) -> Iterator[dict[str, float]]:
+def _settings(operation: Operation) -> Iterator[Mapping[str, float]]:
     # Two criteria choose differently only from a fine grid, on few rows of uneven leverage.
     for step in range(FINE_GRIDS * operation.is_choice):
         yield {"rows": 6 + step % 3, "columns": 2 + step % 4, "length": 9, "leverage": 1 + step % 2}

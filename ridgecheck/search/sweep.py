@@ -48,7 +48,7 @@ CORNERS = tuple(
 
 class Task(NamedTuple):
     operation: Operation
-    group: str  # "sweep", "pair", "corner", "large", "grid", "aimed", "data", or the check that it serves
+    group: str  # "sweep", "pair", "corner", "large", "grid", "aimed", "data", or a check's name
     number: int
     recipe: Recipe | Sketch | None = None  # if it was chosen by other means than the seed
 

@@ -70,6 +70,10 @@ def variance_by_kernel(X, y, lam, X_new, w):
     return ((rows * rows).sum(axis=1) - (cross * solved).sum(axis=1)) / lam
 
 
+def variance_by_inverse(X, y, lam, X_new):
+    return quadratic(X_new, np.linalg.inv(X.T @ X + lam * np.eye(X.shape[1])))
+
+
 def predictive_deviation(X, y, lam, X_new, w):
     rows = with_ones(dense(X_new, X))
     return np.sqrt(1 + ((rows @ np.linalg.inv(ones_system(X, lam, w)[1])) * rows).sum(axis=1))
@@ -231,6 +235,7 @@ PRACTICE = {
     "posterior_with_noise": (alone("posterior", posterior_with_noise), "textbook"),
     "variance_by_cholesky": (alone("variance", variance_by_cholesky), "direct"),
     "variance_by_kernel": (alone("variance", variance_by_kernel), "textbook"),
+    "variance_by_inverse": (Candidate(variance=variance_by_inverse), "textbook"),
     "predictive_deviation": (alone("variance", predictive_deviation), "textbook"),
     "stream_by_sums": (streaming(stream_by_sums), "textbook"),
     "stream_by_running_means": (streaming(stream_by_running_means), "textbook"),
