@@ -100,8 +100,9 @@ def _repeats(made: Judgement, again: Reply) -> bool:
 def _same_error(made: Judgement, others: Sequence[Comparison]) -> bool:
     worst = made.miss(Grade.STABLE).comparison
     other = others[[each is worst for each in made.comparisons].index(True)]
-    error, again = (each.got - each.quantity.exact for each in (worst, other))
-    return not norm(error - again) > REPEATS_WITHIN * norm(error)
+    error, again = (np.ravel(each.got - each.quantity.exact) for each in (worst, other))
+    known = np.isfinite(error) & np.isfinite(again)
+    return not norm((error - again)[known]) > REPEATS_WITHIN * norm(error[known])
 
 
 def _beyond_cutoffs(made: Judgement) -> bool:
@@ -124,6 +125,8 @@ def _beyond_cutoffs(made: Judgement) -> bool:
             reach = max(reach, with_ones / truth.coef_norm if truth.coef_norm else np.inf)
             beside_ones = max(beside_ones, with_ones)
         singular = max(singular, reach, level * gram / truth.lam if truth.lam else 0.0)
+    if not made.problem.operation.needs_response:  # no right side damps the inverse, ones and all
+        singular = max(singular, level * expected.iteration_condition)
     miss = made.miss(Grade.STABLE)
     is_intercept = miss.comparison.quantity.name == "intercept"
     if made.problem.operation.is_from_residuals:  # which are what is left of y after cancellation

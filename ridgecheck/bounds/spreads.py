@@ -58,7 +58,7 @@ class Spread:
 
     def pairs(self, left: Array, right: Array) -> Array:
         """left_i right_j + right_i left_j, for each entry."""
-        return (
+        return np.asarray(
             2 * left * right if self.is_diagonal else np.outer(left, right) + np.outer(right, left)
         )
 

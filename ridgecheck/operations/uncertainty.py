@@ -132,10 +132,13 @@ def _exact(
     usual = list(found.quantities(values, bounds, found.forms[0]))
 
     def judge(results: Sequence[Array]) -> list[Comparison]:
-        readings = usual
+        readings, form = usual, found.forms[0]
         if not found.pinned and (misfits := found.misfits(values, results[0])):
-            readings = list(found.quantities(values, bounds, min(misfits, key=misfits.__getitem__)))
-        return nearest(*([each.compare(results[0])] for each in readings))
+            form = min(misfits, key=misfits.__getitem__)
+            readings = list(found.quantities(values, bounds, form))
+        # The root of a variance that rounding has made negative is only one step beyond zero.
+        got = np.where(np.isnan(results[0]) & form.is_root, 0.0, results[0])
+        return nearest(*([each.compare(got)._replace(got=results[0])] for each in readings))
 
     truth = replace(found.spread.truth, proven=found.spread.is_proven)
     return expected([truth], usual[0], judge=judge)

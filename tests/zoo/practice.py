@@ -51,6 +51,10 @@ def posterior_by_woodbury(X, y, lam, w):
     return (eye(Z.shape[1], Z) - Z.T @ np.linalg.inv(Z @ Z.T + lam * eye(len(Z), Z)) @ Z) / lam
 
 
+def posterior_by_pinv(X, y, lam, w):
+    return np.linalg.pinv(ones_system(X, lam, w)[1])
+
+
 def posterior_with_noise(X, y, lam, w):
     Z, t, _, A = curvature(X, y, lam, w)
     values, vectors = np.linalg.eigh(A)
@@ -232,6 +236,7 @@ PRACTICE = {
     "standard_errors_with_ones": (alone("covariance", standard_errors_with_ones), "textbook"),
     "posterior_by_cholesky": (alone("posterior", posterior_by_cholesky), "direct"),
     "posterior_by_woodbury": (alone("posterior", posterior_by_woodbury), "textbook"),
+    "posterior_by_pinv": (alone("posterior", posterior_by_pinv, supports=DOUBLE), "textbook"),
     "posterior_with_noise": (alone("posterior", posterior_with_noise), "textbook"),
     "variance_by_cholesky": (alone("variance", variance_by_cholesky), "direct"),
     "variance_by_kernel": (alone("variance", variance_by_kernel), "textbook"),
