@@ -10,7 +10,7 @@ def remember_problems(patch, problems={}):  # noqa: B006
     make = Plan.problem
 
     def problem(plan, task, declaration):
-        if plan.data or task.recipe:
+        if plan.data or task.recipe or declaration.compiles_each_shape:
             return make(plan, task, declaration)
         supports = tuple(declaration.supports.items())
         key = plan.seed, task, supports, declaration.convention, declaration.precision

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from ridgecheck import check
+from ridgecheck import Candidate, check
 from ridgecheck.candidates.loading import Target
 from ridgecheck.candidates.local import LocalSolver
 from ridgecheck.candidates.meeting import meet
@@ -102,3 +102,19 @@ def test_jax_arrays_are_given_to_code_that_needs_them(folder):
     )
     assert (status, report["precision"]) == (0, "float32")
     assert "jax.device_put(X" in report["called_as"]
+
+
+@pytest.mark.parametrize(("factor", "verdict"), [(1, "passed"), (1.001, "failed")])
+def test_code_that_compiles_for_each_shape_gets_few_shapes(factor, verdict, monkeypatch):
+    monkeypatch.setitem(sys.modules, "jax", SimpleNamespace(default_backend=lambda: "cpu"))
+    jnp, shapes = np, set()
+
+    def fit(X, y, lam):
+        shapes.add(X.shape)
+        U, s, Vt = jnp.linalg.svd(X, full_matrices=False)
+        return Vt.T @ (s / (s * s + lam * factor ** (X.shape[1] > len(X))) * (U.T @ y))
+
+    report = check(Candidate(fit=fit), only="matches_oracle", explain=False)
+    assert report.verdict == verdict
+    assert report.cases > 3000
+    assert len(shapes) < 50

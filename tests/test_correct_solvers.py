@@ -4,12 +4,15 @@ import pytest
 
 from ridgecheck import check
 from ridgecheck.bounds.grades import Grade
+from ridgecheck.search.running import Search
 from tests.zoo.correct import SOLVERS
 
 
 @pytest.mark.parametrize("name", SOLVERS)
-def test_passes_within_its_grade(name):
-    """On one seed each. The soak runs many, and holds each fit to exactly its grade."""
+def test_passes_within_its_grade(name, monkeypatch):
+    """On one seed each. The soak runs many, aims at their branches, and holds each fit to exactly
+    its grade."""
+    monkeypatch.setattr(Search, "_aimed", lambda _: "")
     candidate, expected = SOLVERS[name]
     report = check(candidate, profile="quick", seed=list(SOLVERS).index(name), explain=False)
     assert report.passed, str(report)

@@ -1,5 +1,7 @@
 """Working out what a candidate leaves unsaid, from its signatures."""
 
+import re
+import sys
 import warnings
 from copy import copy
 from functools import partial
@@ -19,6 +21,7 @@ from ridgecheck.errors import UsageError
 from ridgecheck.formulas import Formula
 from ridgecheck.operations import OPERATIONS, Operation
 from ridgecheck.reading.reading import Reading
+from ridgecheck.reading.sites import source_text
 
 
 def declare(
@@ -66,8 +69,17 @@ def declare(
         },
         reading=reading,
         is_program=isinstance(subject, RFunction) or any(map(program_behind, functions.values())),
+        compiles_each_shape=any(map(_uses_jax, [subject] if reading else functions.values())),
         infer_intercept=candidate.intercept is None,
         precision=PRECISIONS.get(str(candidate.precision)),
+    )
+
+
+def _uses_jax(code: Any) -> bool:
+    """By its text and its type, since a verdict may not depend on the clock."""
+    is_loaded = "jax" in sys.modules
+    return is_loaded and bool(
+        re.search(r"^jax|\b(jax|jnp)\.", type(code).__module__ + source_text(code))
     )
 
 

@@ -49,6 +49,7 @@ class Declaration:
     infer_intercept: bool  # it was left open, so a first call has to settle it
     reading: Reading | None = None  # unless it is a Candidate, which declares its own calls
     is_program: bool = False  # it is behind the line protocol, which carries dense float64 only
+    compiles_each_shape: bool = False  # as JAX does
     is_open: bool = False  # the reading is the documented one, until it has been tried
     returns_intercept: frozenset[Operation] = frozenset()  # the operations that do
     precision: Precision | None = None  # if it was left open, until a first call has settled it

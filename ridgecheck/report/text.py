@@ -63,7 +63,9 @@ def summary_rows(results: Results) -> Rows:
         (
             "judged",
             f"{results.cases:,} problems in {results.seconds:.1f} s "
-            f"({source}, seed {results.seed}), up to {n:,} rows and {p:,} columns",
+            f"({source}, seed {results.seed}), up to {n:,} rows and {p:,} columns"
+            + ", in few shapes, since JAX compiles each"
+            * results.declaration.compiles_each_shape,
         ),
         ("checks", ", ".join(f"{count} {status}" for status, count in statuses.most_common())),
     ]

@@ -15,6 +15,7 @@ from ridgecheck.problems.examples import gaussian
 from ridgecheck.problems.problem import Problem
 from ridgecheck.problems.recipes import Recipe, numpy_chooser
 from ridgecheck.problems.sketches import Sketch
+from ridgecheck.search.few_shapes import in_a_usual_shape
 from ridgecheck.search.own_table import OwnTable
 from ridgecheck.search.set_pieces import set_pieces
 from ridgecheck.search.sweep import CORNERS, PAIRS, Task, recipe_for
@@ -69,6 +70,7 @@ class Plan:
         """Runs with the same label judge the same problems."""
         supports = sorted(set().union(*declaration.supports.values()))
         words = [GENERATORS, self.profile, f"seed={self.seed}", *supports]
+        words += ["few shapes"] * declaration.compiles_each_shape
         if self.data is not None:
             words += ["data", *map(repr, self.data.lams)]
         return " ".join(words + [self.search] * self.is_steered)
@@ -121,6 +123,8 @@ class Plan:
                 plain if declaration.precision == FLOAT32 else plain.in_type(np.float32)
             ), None
         recipe = task.recipe or recipe_for(task, numpy_chooser(self.generator(task)), declaration)
+        if declaration.compiles_each_shape and not task.recipe and task.group != "large":
+            recipe = recipe if self.profile == "thorough" else in_a_usual_shape(recipe)
         centred, standardized = convention.intercept == "free", bool(convention.standardize)
         with np.errstate(all="ignore"):  # an overflow is caught, and counted, when judging
             problem = build(recipe, centred=centred, standardized=standardized)
