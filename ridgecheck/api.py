@@ -16,7 +16,7 @@ from ridgecheck.candidates.meeting import meet
 from ridgecheck.conventions import Criterion, Intercept, Penalty, Standardize
 from ridgecheck.errors import UsageError
 from ridgecheck.explain import diagnosis
-from ridgecheck.problems.own_data import from_arrays, read_data
+from ridgecheck.problems.own_data import Names, table_of
 from ridgecheck.report import Report
 from ridgecheck.report.baseline import Baseline
 from ridgecheck.report.probed import Probed
@@ -49,9 +49,9 @@ def check(
     criterion: Criterion | None = None,
     precision: Literal["float64", "float32"] | None = None,
     supports: Collection[str] | None = None,
-    data: File | tuple[ArrayLike, ArrayLike] | None = None,
-    target: str | None = None,
-    ignore: Sequence[str] = (),
+    data: File | ArrayLike | tuple[ArrayLike, ArrayLike] | None = None,
+    target: Names = None,
+    ignore: Names = None,
     lam: float | Sequence[float] | None = None,
     digits: float | None = None,
     show_data: bool = False,
@@ -64,9 +64,9 @@ def check(
 ) -> Report:
     """Judge a function, a Candidate, an estimator, or a TARGET string that names one.
 
-    The options are those of `ridgecheck check`; `data` may also be a pair (X, y). With
-    `explain=False`, witnesses are neither shrunk nor saved. Raises UsageError if the candidate
-    cannot be checked at all.
+    The options are those of `ridgecheck check`; `data` may also be a DataFrame or a pair (X, y).
+    With `explain=False`, witnesses are neither shrunk nor saved. Raises UsageError if the
+    candidate cannot be checked at all.
     """
     _require(profile in PROFILES, f"profile must be one of {', '.join(PROFILES)}; got {profile!r}.")
     _require(seed >= 0, f"The seed must be 0 or more; got {seed}.")
@@ -103,11 +103,7 @@ def check(
     )
     table = None
     if data is not None:
-        read = (
-            read_data(Path(data), target, ignore)
-            if isinstance(data, str | PathLike)
-            else from_arrays(*data)
-        )
+        read = table_of(data, target, ignore).in_precision(candidate.overrides.get("precision"))
         table = OwnTable(read, lams, digits or 0.0, is_private=not show_data)
 
     globs = [only] if isinstance(only, str) else only

@@ -89,8 +89,12 @@ SEARCH: Options = {
     "jobs": _option("N", "processes (default: the cores)", type=int),
 }
 OWN_DATA: Options = {
-    "data": _option("FILE", "judge on this CSV, TSV or .npz file instead"),
-    "target": _option("COLUMN", "the response in that file"),
+    "data": _option("FILE", "judge on this CSV, Excel, Parquet, NumPy, .mat or HDF5 file instead"),
+    "target": _option(
+        "COLUMN",
+        "the response in that file; for many, repeat it or give a pattern such as 'voxel*'",
+        action="append",
+    ),
     "ignore": _option("COLUMN", "leave out a column, by name or number", action="append"),
     "lam": _option(
         "VALUE",

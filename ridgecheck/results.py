@@ -186,8 +186,7 @@ class Results:
         """The user's data, if the run was on those."""
         if self.plan.data is None:
             return ""
-        source = self.plan.data.table.source
-        return source.path.name if source else "the given arrays"
+        return self.plan.data.description
 
     @property
     def verdict(self) -> Literal["passed", "failed", "incomplete"]:

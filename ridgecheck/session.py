@@ -31,10 +31,12 @@ from ridgecheck.explain.weaknesses import Gauntlet
 from ridgecheck.explain.witnesses import Investigator, as_found, confirmed, shortfall
 from ridgecheck.operations import laws_of
 from ridgecheck.results import Cell, Results, Weakness
+from ridgecheck.reuse import reusing_work_on
 from ridgecheck.search.batch import Brief
 from ridgecheck.search.known import Knowledge, Known
 from ridgecheck.search.plan import Plan
 from ridgecheck.search.running import FIRST_FAILURE, INTERRUPTED, Progress, Search
+from ridgecheck.search.table_needs import needs_of
 from ridgecheck.search.tally import Tally
 
 OTHER_OBJECTIVE = "it solves another objective"
@@ -69,6 +71,11 @@ def open_solver(target: Target, timeout: float | None = None) -> Solver:
 
 def run(target: Target, plan: Plan, options: Options) -> Results:
     """If the candidate solves another objective than it declares, it is judged under both."""
+    with reusing_work_on(plan.data and plan.data.table.X):
+        return _under_each_objective(target, plan, options)
+
+
+def _under_each_objective(target: Target, plan: Plan, options: Options) -> Results:
     results = _run(target, plan, options, may_cut_short=options.known is None)
     looks_further = results.flags and not options.learns and results.stopped != INTERRUPTED
     for flags in guesses(results.flags) if looks_further else ():
@@ -91,11 +98,16 @@ def _run(target: Target, plan: Plan, options: Options, may_cut_short: bool) -> R
         closing(open_solver(replace(target, is_followed=plan.is_swept), options.timeout)) as solver,
         threadpool_limits(1),
     ):
-        first = meet(solver)
+        first, note = meet(solver), ""
         if plan.data is not None:
-            first.fields["digits"] = plan.data.digits
+            added, fields, note = needs_of(plan.data, solver, may_call=not first.fatal)
+            if added:  # so that saved cases and snippets declare them
+                target = target.declaring(
+                    {"supports": sorted({*added, *target.overrides.get("supports", ())})}
+                )
+            first.fields |= fields
             solver.declaration = first.settle(solver.declaration)
-            plan = replace(plan, data=plan.data.posed_for(solver.declaration.convention, plan.seed))
+            plan = replace(plan, data=plan.data.posed_for(solver.declaration, plan.seed))
         versions, declaration = solver.versions(), solver.declaration
         laws = laws_of(declaration.supports, options.only)
         table = plan.data.table.digest() if plan.data and (options.known or options.learns) else ""
@@ -129,6 +141,8 @@ def _run(target: Target, plan: Plan, options: Options, may_cut_short: bool) -> R
         results.findings = [confirmed(each, declaration) for each in results.findings]
     if plan.data and plan.data.is_private:
         results.findings = [withheld(each) if each.posing else each for each in results.findings]
+    if note and not results.findings:
+        results.notes += (note,)
     give_reasons(results, known)
     results.versions, results.seconds = own_versions() | versions, perf_counter() - start
     return results

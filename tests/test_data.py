@@ -30,6 +30,18 @@ def read(tmp_path, text, name="table.csv", target="y", **options):
         'Y , "a, first",b\n3,1,2.5\n0.6, 4, -5',
         ",a,b,y\n,1,2.5,3\n,4,-5,.6\n",
         CLEAN.replace("a", "\xb5").encode("latin-1"),
+        CLEAN.encode("utf-16"),
+        CLEAN.replace("\n", "\r"),
+        "# " + CLEAN,
+        "# " + CLEAN.replace(",", " "),
+        "# made in May\n# a,b,y\n1 2.5 3\n4 -5 6e-1\n",
+        '"a" "b" "y"\n"1" 1 2.5 3\n"2" 4 -5 0.6\n',
+        "a\tb\ty\nMazda\t1\t2.5\t3\nFiat\t4\t-5\t0.6\n",
+        "  a    b    y\n  1  2.5    3 \n  4   -5  0.6 \n",
+        "Sales, by region, year and month\n2020\n" + CLEAN,
+        "y, against a and b\n" + CLEAN,
+        "Response,y,\n,,\n" + CLEAN,
+        "Fit of y in 2020\n" + CLEAN.replace(",", ";"),
     ],
 )
 def test_a_table_as_people_save_it_reads_like_a_clean_one(tmp_path, text):
@@ -51,7 +63,12 @@ def test_a_table_as_people_save_it_reads_like_a_clean_one(tmp_path, text):
         (CLEAN + "7,8,9,10\n", "line 4 has 4 cells"),
         (CLEAN[6:], "before any header"),
         (CLEAN[:6], "needs a row"),
-        (CLEAN.encode("utf-16"), "not UTF-8"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "is not text"),
+        (CLEAN.replace("4", "2020_01"), "line 3, column 'a' has the text '2020_01'"),
+        (CLEAN.replace("a", "Unnamed: 0"), "--ignore 1"),
+        ("a;y\n980;1\n1.200;2\n", "line 3, column 'a' has '1.200'.* decimals or thousands"),
+        ("a\ty\n980\t1\n1.200\t2\n", "decimals or thousands"),
+        ("a,y\n7,2,3\n4,5,6\n", "--ignore 1"),
         ("", "no header"),
     ],
 )
@@ -70,6 +87,44 @@ def test_other_cells_settle_what_a_comma_means(tmp_path):
 def test_columns_are_left_out_only_when_asked(tmp_path):
     text = ",name,a,y\n0,x,1,2\n"
     assert read(tmp_path, text, ignore=["1", "Name"]) == ([[1]], [2])
+
+
+def test_other_cells_settle_what_a_point_means(tmp_path):
+    assert read(tmp_path, "a;y\n1.200;0.5\n980;1\n")[0] == [[1.2], [980]]
+    assert read(tmp_path, "a,y\n1.200,2\n980,1\n")[0] == [[1.2], [980]]
+    with pytest.raises(UsageError, match="decimals or thousands"):
+        read(tmp_path, "day;a;y\n01.02.2020;1.200;3\n", ignore="day")
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-16"])
+def test_names_keep_their_accents(tmp_path, encoding):
+    text = "Größe;année;Coût (€)\n1;2;3\n".encode(encoding)
+    assert read(tmp_path, text, target="coût (€)", ignore=["GRÖSSE"]) == ([[2]], [3])
+
+
+@pytest.mark.parametrize("target", [["y1", "Y2"], "y1,y2", "y*", "2-3", [2, 3]])
+def test_many_targets_are_named_in_several_ways(tmp_path, target):
+    assert read(tmp_path, "Title\na,y1,y2\n1,2,3\n", target=target) == ([[1]], [[2, 3]])
+
+
+@pytest.mark.parametrize(
+    ("ignore", "cause"),
+    [("99", "from 1 to 3"), ("0", "from 1 to 3"), ("z*", "no column"), ("y", "leaves out the")],
+)
+def test_ignoring_what_cannot_be_ignored_is_refused(tmp_path, ignore, cause):
+    with pytest.raises(UsageError, match=cause):
+        read(tmp_path, CLEAN, ignore=[ignore])
+
+
+def test_an_unnamed_column_answers_to_its_number(tmp_path):
+    assert read(tmp_path, ",0,1,y\n7,1,2,3\n", ignore=["1"]) == ([[1, 2]], [3])
+
+
+def test_an_oversized_table_is_refused_before_its_rows_are_read(tmp_path, monkeypatch):
+    monkeypatch.setattr(data, "MOST_ENTRIES", 4)
+    assert read(tmp_path, CLEAN.replace("\n", "\n\n") + ",,\n" * 9)[1] == [3, 0.6]
+    with pytest.raises(UsageError, match="limit of 4 entries"):
+        read(tmp_path, CLEAN.replace("-5", "text") + "7,8,9\n")
 
 
 def test_limits(tmp_path, monkeypatch):

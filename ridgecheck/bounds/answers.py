@@ -16,14 +16,14 @@ from ridgecheck.bounds.comparison import Comparison, Expected, Quantity
 from ridgecheck.bounds.conditioning import UNCLEAR_RANK
 from ridgecheck.bounds.rounding import FLOAT64, Rounding
 from ridgecheck.bounds.stopping import by_gradient
-from ridgecheck.bounds.truth import Truth, solve
+from ridgecheck.bounds.truth import Truth, solve_each
 from ridgecheck.conventions import Convention
 from ridgecheck.problems.problem import Problem
 
 
 def truths(problem: Problem, convention: Convention, rounding: Rounding, lam: Any) -> list[Truth]:
     """The solution for each target."""
-    return [solve(form, rounding) for form in canonical_forms(problem, convention, lam)]
+    return solve_each(canonical_forms(problem, convention, lam), rounding)
 
 
 def by_target(problem: Problem, values: Sequence[Any] | Array) -> Array:

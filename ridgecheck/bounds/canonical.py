@@ -9,9 +9,10 @@ import numpy as np
 
 from ridgecheck.arrays import Array, norm, norms
 from ridgecheck.bounds.rounding import FLOAT64
-from ridgecheck.conventions import Convention
+from ridgecheck.conventions import Convention, Intercept, Standardize
 from ridgecheck.errors import NoVerdict
 from ridgecheck.problems.problem import Problem
+from ridgecheck.reuse import reused
 
 # Beyond this many multiplications, or entries, a stable solver stands in for the oracle.
 ORACLE_WORK = 100_000
@@ -77,6 +78,9 @@ class Design:
 
     @cached_property
     def decomposition(self) -> tuple[Array, Array, Array]:
+        if len(self.X) < self.X.shape[1] and not self.suits_oracle:  # LAPACK is faster on tall
+            right, values, left = np.linalg.svd(self.projected.T, full_matrices=False)
+            return left.T, values, right.T
         return np.linalg.svd(self.projected, full_matrices=False)
 
     @cached_property
@@ -104,7 +108,11 @@ def canonical_forms(problem: Problem, convention: Convention, lam: Any) -> list[
         raise NoVerdict("a training set has no weight")
     if not (np.isfinite(X).all() and np.isfinite(targets).all()):
         raise NoVerdict(OUT_OF_RANGE)
-    design = _design(X, None if problem.sample_weight is None else weights, convention)
+    options = convention.intercept, convention.standardize
+    if problem.sample_weight is None:
+        design = _unweighted_design(problem.X, *options)
+    else:
+        design = _design(X, weights, *options)
     per_target = isinstance(lam, np.ndarray) and problem.y.ndim == 2
     forms = []
     for y, own in zip(targets, lam.tolist() if per_target else [lam] * len(targets), strict=True):
@@ -116,20 +124,27 @@ def canonical_forms(problem: Problem, convention: Convention, lam: Any) -> list[
     return forms
 
 
-def _design(X: Array, weights: Array | None, convention: Convention) -> Design:
-    design = Design(X, weights, convention.intercept == "free")
+@reused
+def _unweighted_design(X: Array, intercept: Intercept, standardize: Standardize | None) -> Design:
+    return _design(np.asarray(X, dtype=float), None, intercept, standardize)
+
+
+def _design(
+    X: Array, weights: Array | None, intercept: Intercept, standardize: Standardize | None
+) -> Design:
+    design = Design(X, weights, intercept == "free")
     scale, mean_to_spread = None, 1.0
-    if convention.standardize:
+    if standardize:
         sizes = norms(design.weigh(X), 0)
         spreads = sizes
-        if convention.standardize != "rms":
+        if standardize != "rms":
             spreads = norms(design.weigh(design.centre(X)), 0)
-        count = design.total_weight - (convention.standardize == "sample")
+        count = design.total_weight - (standardize == "sample")
         if count < design.total_weight / 4 or not np.all(spreads > FLOAT64.unit * sizes):
             raise NoVerdict(NO_SPREAD)
         scale, mean_to_spread = spreads / sqrt(count), float((sizes / spreads).max())
         X = X / scale
-    ones_column = convention.intercept == "penalized"
+    ones_column = intercept == "penalized"
     if scale is None and not ones_column:
         return design
     if ones_column:

@@ -10,6 +10,7 @@ from ridgecheck.arrays import Array, norms
 from ridgecheck.bounds.comparison import Comparison
 from ridgecheck.bounds.grades import Grade
 from ridgecheck.bounds.rounding import Rounding
+from ridgecheck.reuse import reused
 
 # Whatever the bound, a result must have a right digit where the data allow this many.
 AMPLE_DIGITS = 6
@@ -36,6 +37,12 @@ def digits_of(comparison: Comparison, part: int, rounding: Rounding) -> Digits |
     return Digits(held, kept(float(comparison.errors[part])), kept(float(owed)))
 
 
+@reused
+def _spreads(X: Array) -> Array:
+    spreads = norms(X - X.mean(axis=0), 0)
+    return np.where(spreads > 0, spreads, norms(X, 0))
+
+
 def in_own_units(comparison: Comparison, X: Array) -> Comparison:
     """Coefficients times their columns' spreads, so that each counts as much as it moves the fit.
 
@@ -44,9 +51,7 @@ def in_own_units(comparison: Comparison, X: Array) -> Comparison:
     quantity = comparison.quantity
     if quantity.name != "coef" or quantity.scale is not None:
         return comparison
-    spreads = norms(X - X.mean(axis=0), 0)
-    spreads = np.where(spreads > 0, spreads, norms(X, 0))
-    shaped = spreads.reshape(-1, *[1] * (quantity.exact.ndim - 1 - (quantity.axis or 0)))
+    shaped = _spreads(X).reshape(-1, *[1] * (quantity.exact.ndim - 1 - (quantity.axis or 0)))
     own = replace(quantity, scale=shaped).compare(comparison.got)
     return own._replace(bounds=comparison.bounds * (own.sizes / comparison.sizes))
 

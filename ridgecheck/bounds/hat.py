@@ -7,6 +7,7 @@ import numpy as np
 
 from ridgecheck.arrays import Array
 from ridgecheck.bounds.canonical import Design
+from ridgecheck.reuse import reused
 
 # Up to this many rows the left singular vectors are completed to a square matrix.
 FULL_BASIS_ROWS = 160
@@ -41,6 +42,7 @@ class Complement(NamedTuple):
         return np.asarray(inside + rest)
 
 
+@reused
 def complement(design: Design) -> Complement:
     Z, n = design.projected, len(design.X)
     level = design.root_weights / sqrt(design.total_weight) * design.free_intercept

@@ -1,16 +1,21 @@
 """The right answer to a canonical problem, and the magnitudes that its bounds are made of."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from math import hypot, sqrt
+from typing import TypeAlias
 
 import numpy as np
 
 import ridgecheck  # whose oracle loads on first use, and so never in a candidate's process
 from ridgecheck.arrays import Array, norm
 from ridgecheck.bounds.canonical import NO_SPREAD, OUT_OF_RANGE, Canonical, Design
-from ridgecheck.bounds.conditioning import sensitivity
+from ridgecheck.bounds.conditioning import Sensitivity, sensitivity
 from ridgecheck.bounds.rounding import ORTHOGONAL_ROUNDOFFS, SPREAD_SHARE, Rounding
 from ridgecheck.errors import NoVerdict
+
+Fit: TypeAlias = tuple[Array, float, Array]  # coefficients, intercept and residuals
 
 
 @dataclass(eq=False)
@@ -70,21 +75,45 @@ class Truth:
 
 def solve(form: Canonical, rounding: Rounding, Gamma: Array | None = None) -> Truth:
     """Solve under the penalty lam |b|^2 or, if it is given, |Gamma b|^2."""
-    design, X, y, lam = form.design, form.design.X, form.y, form.lam
-    raw_response = norm(design.weigh(y))
-    penalty_size = lam if Gamma is None else norm(Gamma) * norm(Gamma)
-    check_range(rounding, design.raw_norm, raw_response, penalty_size)
-    if design.mean_to_spread * ORTHOGONAL_ROUNDOFFS * rounding.precision.unit > SPREAD_SHARE:
-        raise NoVerdict(NO_SPREAD)
-    rank, gain, primal_inverse, dual_inverse = sensitivity(design, lam, Gamma, rounding)
-    if design.suits_oracle:
-        (coef, intercept), residuals = ridgecheck.oracle.fits.with_residuals(
-            X, y, lam, Gamma, **design.options
-        )
-    else:
-        coef = _by_svd(design, y, lam, rank, Gamma)
-        intercept = design.mean(y - X @ coef) if design.free_intercept else 0.0
-        residuals = y - X @ coef - intercept
+    return solve_each([form], rounding, Gamma)[0]
+
+
+def solve_each(
+    forms: Sequence[Canonical], rounding: Rounding, Gamma: Array | None = None
+) -> list[Truth]:
+    """Targets that share a design are solved together, which is much faster on a large one."""
+    solved = []
+    for design, run in groupby(forms, key=lambda form: form.design):
+        group, sensitivities = list(run), {}
+        for form in group:
+            check_range(rounding, design.raw_norm, norm(design.weigh(form.y)), _size(form, Gamma))
+            if (
+                design.mean_to_spread * ORTHOGONAL_ROUNDOFFS * rounding.precision.unit
+                > SPREAD_SHARE
+            ):
+                raise NoVerdict(NO_SPREAD)
+            if form.lam not in sensitivities:
+                sensitivities[form.lam] = sensitivity(design, form.lam, Gamma, rounding)
+        if design.suits_oracle:
+            fits = [_by_oracle(form, Gamma) for form in group]
+        else:
+            fits = _by_svd(group, [sensitivities[form.lam].rank for form in group], Gamma)
+        solved += [
+            _truth(form, rounding, Gamma, fit, sensitivities[form.lam])
+            for form, fit in zip(group, fits, strict=True)
+        ]
+    return solved
+
+
+def _size(form: Canonical, Gamma: Array | None) -> float:
+    return form.lam if Gamma is None else norm(Gamma) * norm(Gamma)
+
+
+def _truth(
+    form: Canonical, rounding: Rounding, Gamma: Array | None, fit: Fit, sensitive: Sensitivity
+) -> Truth:
+    design, y, lam = form.design, form.y, form.lam
+    (coef, intercept, residuals), (rank, gain, primal_inverse, dual_inverse) = fit, sensitive
     coef_norm, residual_norm = norm(coef), norm(design.weigh(residuals))
     return Truth(
         design=design,
@@ -97,12 +126,12 @@ def solve(form: Canonical, rounding: Rounding, Gamma: Array | None = None) -> Tr
         residuals=residuals,
         proven=design.suits_oracle,
         rank=rank,
-        raw_response=raw_response,
+        raw_response=norm(design.weigh(y)),
         response=norm(design.project(y)),
         coef_norm=coef_norm,
         residual_norm=residual_norm,
         spectrum_norm=norm(design.singular_values),
-        penalty_size=penalty_size,
+        penalty_size=_size(form, Gamma),
         penalty_norm=sqrt(lam) * coef_norm if Gamma is None else norm(Gamma @ coef),
         gain=gain,
         primal_inverse=primal_inverse,
@@ -111,16 +140,28 @@ def solve(form: Canonical, rounding: Rounding, Gamma: Array | None = None) -> Tr
     )
 
 
-def _by_svd(design: Design, y: Array, lam: float, rank: int, Gamma: Array | None) -> Array:
-    """A stable solution, from the decomposition that the bounds need anyway."""
-    response = design.project(y)
+def _by_oracle(form: Canonical, Gamma: Array | None) -> Fit:
+    (coef, intercept), residuals = ridgecheck.oracle.fits.with_residuals(
+        form.design.X, form.y, form.lam, Gamma, **form.design.options
+    )
+    return coef, intercept, residuals
+
+
+def _by_svd(forms: Sequence[Canonical], ranks: Sequence[int], Gamma: Array | None) -> list[Fit]:
+    """Stable solutions, from the decomposition that the bounds need anyway. Targets are rows."""
+    design = forms[0].design
+    targets, lams = np.array([form.y for form in forms]), np.array([[form.lam] for form in forms])
     if Gamma is None:
         left, values, right = design.decomposition
     else:
         left, values, right = np.linalg.svd(np.vstack([design.projected, Gamma]), False)
-        left, rank = left[: len(y)], len(values)
-    gains = values[:rank] / (values[:rank] ** 2 + lam)
-    return np.asarray(right[:rank].T @ (gains * (left[:, :rank].T @ response)))
+        left, ranks = left[: len(design.X)], [len(values)] * len(forms)
+    counted = np.arange(len(values)) < np.array(ranks)[:, None]
+    gains = np.divide(values, values**2 + lams, out=np.zeros(counted.shape), where=counted)
+    coefs = (gains * (design.project(targets.T).T @ left)) @ right
+    residuals = targets - coefs @ design.X.T
+    intercepts = design.mean(residuals.T) if design.free_intercept else np.zeros(len(forms))
+    return list(zip(coefs, intercepts, residuals - intercepts[:, None], strict=True))
 
 
 def check_range(rounding: Rounding, design: float, response: float, lam: float) -> None:

@@ -7,7 +7,7 @@ from ridgecheck.bounds.answers import coefficients, expected_fit
 from ridgecheck.bounds.canonical import canonical_forms
 from ridgecheck.bounds.comparison import Expected
 from ridgecheck.bounds.rounding import Rounding
-from ridgecheck.bounds.truth import solve
+from ridgecheck.bounds.truth import solve_each
 from ridgecheck.conventions import Convention
 from ridgecheck.errors import NoVerdict
 from ridgecheck.laws.law import Outcome, equal
@@ -23,7 +23,7 @@ def exact(problem: Problem, convention: Convention, rounding: Rounding) -> Expec
     if convention.intercept == "penalized":
         raise NoVerdict("Gamma leaves a penalised intercept undefined")
     Gamma = problem.Gamma.astype(float)
-    solved = [solve(form, rounding, Gamma) for form in canonical_forms(problem, convention, None)]
+    solved = solve_each(canonical_forms(problem, convention, None), rounding, Gamma)
     return expected_fit(solved, *coefficients(problem, solved))
 
 

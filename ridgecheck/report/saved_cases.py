@@ -90,7 +90,7 @@ class SavedCase:
             if unknown := overrides.keys() - options.DECLARATION.keys():
                 raise KeyError(*unknown)
             if "data" in document:
-                table = _table(document["data"], source)
+                table = _table(document["data"], source).in_precision(overrides.get("precision"))
                 problem = Posing(**document["posing"]).problem(operation, table)
             else:
                 problem = storage.decode(document["problem"])

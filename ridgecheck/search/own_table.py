@@ -1,22 +1,26 @@
 """The problems that are made from the user's own data."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from ridgecheck.arrays import norm, norms
-from ridgecheck.conventions import Convention
+from ridgecheck.arrays import Array, norm, norms
+from ridgecheck.candidates.solver import Declaration
 from ridgecheck.errors import NoVerdict
 from ridgecheck.operations import FIT, Operation
 from ridgecheck.problems.arguments import FEATURES
 from ridgecheck.problems.build import complete, top_singular_value
 from ridgecheck.problems.own_data import Table
 from ridgecheck.problems.problem import Problem
+from ridgecheck.reuse import reused
 
 # Relative to the top squared singular value.
 PENALTY_DECADES = (3, 1, 0, -1, -2, -4, -6, -9, -12)
+# These end as far above the rounding of float32 as those do above that of float64.
+FLOAT32_DECADES = (3, 2, 1, 0.5, 0, -1, -2, -3, -4)
 # Columns or means that differ by more than this factor call for further penalties.
 UNEVEN = 1e3
 
@@ -31,25 +35,32 @@ class Posing(NamedTuple):
     seed: int
     own_units: bool = False  # each column is first shifted and scaled to the same size
     is_control: bool = False  # an easy problem that is judged, but is not a row of the report
+    target: int = 0  # of many, the one for an operation that takes a 1-D y
+    together: Sequence[str] = ()  # the operations that are given all the targets
 
     def problem(self, operation: Operation, table: Table) -> Problem:
-        X = table.X
-        if self.own_units:
-            X = X - X.mean(axis=0)
-            X /= np.where((sizes := norms(X, 0)) > 0, sizes, 1)
+        X, y = _in_own_units(table.X) if self.own_units else table.X, table.y
+        if y.ndim == 2 and operation.name not in self.together:
+            y = y[:, self.target].copy()
         lam, rng = (
             self.lam if operation.penalty else self.canonical,
             np.random.default_rng(self.seed),
         )
         with np.errstate(all="ignore"):
             return complete(
-                Problem(operation, X, table.y),
+                Problem(operation, X, y),
                 rng,
                 lambda _: lam,
                 frozenset(),
                 self.centred,
                 self.standardized,
             )
+
+
+@reused
+def _in_own_units(X: Array) -> Array:
+    X = X - X.mean(axis=0)
+    return np.asarray(X / np.where((sizes := norms(X, 0)) > 0, sizes, 1))
 
 
 @dataclass(frozen=True)
@@ -59,6 +70,20 @@ class OwnTable:
     digits: float = 0.0
     is_private: bool = True
     posings: tuple[Posing, ...] = ()
+    apart: tuple[str, ...] = ()  # the operations that are given one of many targets at a time
+
+    @property
+    def description(self) -> str:
+        """What is judged, for the report."""
+        name = self.table.source.path.name if self.table.source else "the given arrays"
+        if self.table.y.ndim == 1:
+            return name
+        count, seen = self.table.y.shape[1], len({each.target for each in self.posings})
+        if not self.apart or seen == count:
+            return f"the {count:,} targets of {name}"
+        if any(each.together for each in self.posings):
+            return f"the {count:,} targets of {name} ({seen} of them for {', '.join(self.apart)})"
+        return f"{seen} of the {count:,} targets of {name}"
 
     def suits(self, operation: Operation) -> bool:
         n, p = self.table.X.shape
@@ -68,22 +93,26 @@ class OwnTable:
             and p <= operation.most_columns
         )
 
-    def posed_for(self, convention: Convention, seed: int) -> Self:
+    def posed_for(self, declaration: Declaration, seed: int) -> Self:
         """The penalties, from the largest. Controls then show any error that persists where every
         method is accurate: under a penalty above the means, and with columns in their own units.
         """
-        data = Problem(FIT, self.table.X, self.table.y)
+        convention, targets = declaration.convention, _varying_targets(self.table.y)
+        y = self.table.y.reshape(len(self.table.y), -1)[:, targets[0]]
+        data = Problem(FIT, self.table.X, y)
         centred, standardized = convention.intercept == "free", bool(convention.standardize)
         design = FEATURES.as_penalized(data, centred, standardized)[0]
         top, lengths = top_singular_value(design) or norm(data.X) or 1.0, norms(design, 0)
         weakest = float(lengths[lengths > 0].min(initial=top))
 
-        def posing(canonical: float, **fields: bool) -> Posing:
+        def posing(canonical: float, own_units: bool = False, is_control: bool = False) -> Posing:
             own = canonical
             with suppress(NoVerdict):
                 own = convention.restate(data.but(lam=canonical)).lam
             # One digit is easy to read, and says next to nothing about the data.
-            return Posing(_round(own), _round(canonical), centred, standardized, seed, **fields)
+            return Posing(
+                _round(own), _round(canonical), centred, standardized, seed, own_units, is_control
+            )
 
         def given(own: float) -> Posing:
             canonical = own
@@ -93,7 +122,8 @@ class OwnTable:
                 )
             return Posing(own, canonical, centred, standardized, seed)
 
-        usual = [top * top * 10.0**decade for decade in PENALTY_DECADES]
+        decades = FLOAT32_DECADES if data.X.dtype == np.float32 else PENALTY_DECADES
+        usual = [top * top * 10.0**decade for decade in decades]
         usual += [weakest * weakest * share for share in (1, 0.01) if top > UNEVEN * weakest]
         rows = {*map(given, self.lams)} or {*map(posing, usual)}
         raw = top if standardized else norm(data.X)
@@ -105,7 +135,31 @@ class OwnTable:
             controls += [
                 posing(unit * share, own_units=True, is_control=True) for share in (1, 0.01)
             ]
-        return replace(self, posings=(*sorted(rows, key=lambda each: -each.canonical), *controls))
+        posed = replace(self, posings=(*sorted(rows, key=lambda each: -each.canonical), *controls))
+        return posed if self.table.y.ndim == 1 else posed._sharing_out(targets, declaration)
+
+    def _sharing_out(self, targets: Array, declaration: Declaration) -> Self:
+        """An operation that takes one target meets another at each penalty."""
+        suited = [each for each in declaration.supports if self.suits(each)]
+        together = tuple(
+            each.name for each in suited if "multi_target" in declaration.supports[each]
+        )
+        places = np.linspace(0, len(targets) - 1, min(len(targets), len(self.posings)))
+        chosen = np.resize(targets[places.round().astype(int)], len(self.posings)).tolist()
+        return replace(
+            self,
+            posings=tuple(
+                each._replace(target=target, together=together)
+                for each, target in zip(self.posings, chosen, strict=True)
+            ),
+            apart=tuple(each.name for each in suited if each.name not in together),
+        )
+
+
+def _varying_targets(y: Array) -> Array:
+    """A constant one tells nothing, and masked recordings hold many."""
+    varies = np.ptp(y.reshape(len(y), -1), axis=0) > 0
+    return np.flatnonzero(varies if varies.any() else ~varies)
 
 
 def _round(value: float) -> float:

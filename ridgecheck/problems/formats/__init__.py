@@ -1,0 +1,1 @@
+"""Reading the user's data, in each form that it is kept in."""
