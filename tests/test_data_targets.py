@@ -84,6 +84,7 @@ def test_every_operation_copes_with_many_targets():
     assert check("reference.all", data=recording(30, 220, 3), lam=5).passed
 
 
+@pytest.mark.changes_the_bounds
 def test_the_users_matrix_is_decomposed_once(monkeypatch):
     X, Y = recording()
     sizes, svd = [], np.linalg.svd
@@ -100,14 +101,14 @@ def test_float32_data_reach_the_solver_as_they_are_unless_more_is_demanded(
 ):
     X, Y = recording()
     np.savez(file := tmp_path / "single.npz", X=X.astype(np.float32), y=Y[:, 0])
-    seen = set()
+    seen, first = set(), np.float32(X[0, 0])
 
     def watched(X, y, lam):
         seen.update([X.dtype.name, y.dtype.name] * (X.shape == (60, 150)))
         return dual(X, y, lam)
 
     def wrong(X, y, lam):
-        return dual(X, y, lam * (1.1 if X.shape == (60, 150) else 1))
+        return dual(X, y, lam * (1.1 if X[0, 0] == first else 1))
 
     report = check(watched, data=file, precision=precision)
     assert (report.passed, report.precision, seen) == (True, dtype, {dtype})
