@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.io import savemat
 
-from ridgecheck import check
+from ridgecheck import Candidate, check
 from ridgecheck.candidates.loading import Target
 from ridgecheck.report.saved_cases import SavedCase, replay
 
@@ -82,6 +82,17 @@ def test_constant_targets_hide_no_error():
 
 def test_every_operation_copes_with_many_targets():
     assert check("reference.all", data=recording(30, 220, 3), lam=5).passed
+
+
+def test_a_result_that_is_costly_to_judge_meets_fewer_targets_and_the_report_says_so():
+    def predict(X, y, lam, X_new):
+        coef, intercept = dual(X, y, lam)
+        return X_new @ coef + intercept
+
+    both = Candidate(fit=dual, predict=predict, supports={"multi_target"})
+    report = check(both, data=recording(targets=70), lam=5)
+    assert report.passed
+    assert "the 70 targets of the given arrays (as few as 50 for predict)" in str(report)
 
 
 @pytest.mark.changes_the_bounds

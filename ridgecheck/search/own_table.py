@@ -1,8 +1,9 @@
 """The problems that are made from the user's own data."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from itertools import cycle
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -23,6 +24,10 @@ PENALTY_DECADES = (3, 1, 0, -1, -2, -4, -6, -9, -12)
 FLOAT32_DECADES = (3, 2, 1, 0.5, 0, -1, -2, -3, -4)
 # Columns or means that differ by more than this factor call for further penalties.
 UNEVEN = 1e3
+# The bounds on any result but coefficients take a pass over X for each target. So many entries
+# are passed over at each penalty, and a small X costs as much as this least size.
+ENTRIES_PASSED_OVER = 5_000_000
+LEAST_COSTLY_SIZE = 100_000
 
 
 class Posing(NamedTuple):
@@ -36,12 +41,12 @@ class Posing(NamedTuple):
     own_units: bool = False  # each column is first shifted and scaled to the same size
     is_control: bool = False  # an easy problem that is judged, but is not a row of the report
     target: int = 0  # of many, the one for an operation that takes a 1-D y
-    together: Sequence[str] = ()  # the operations that are given all the targets
+    together: Sequence[tuple[str, int]] = ()  # how many each other operation is given at once
 
     def problem(self, operation: Operation, table: Table) -> Problem:
         X, y = _in_own_units(table.X) if self.own_units else table.X, table.y
-        if y.ndim == 2 and operation.name not in self.together:
-            y = y[:, self.target].copy()
+        if y.ndim == 2 and (count := dict(self.together).get(operation.name)) != y.shape[1]:
+            y = y[:, self.target if count is None else _sampled_targets(y, count)].copy()
         lam, rng = (
             self.lam if operation.penalty else self.canonical,
             np.random.default_rng(self.seed),
@@ -70,7 +75,7 @@ class OwnTable:
     digits: float = 0.0
     is_private: bool = True
     posings: tuple[Posing, ...] = ()
-    apart: tuple[str, ...] = ()  # the operations that are given one of many targets at a time
+    targets_met: Mapping[str, int] = field(default_factory=dict)  # by operation, if there are many
 
     @property
     def description(self) -> str:
@@ -78,12 +83,12 @@ class OwnTable:
         name = self.table.source.path.name if self.table.source else "the given arrays"
         if self.table.y.ndim == 1:
             return name
-        count, seen = self.table.y.shape[1], len({each.target for each in self.posings})
-        if not self.apart or seen == count:
-            return f"the {count:,} targets of {name}"
-        if any(each.together for each in self.posings):
-            return f"the {count:,} targets of {name} ({seen} of them for {', '.join(self.apart)})"
-        return f"{seen} of the {count:,} targets of {name}"
+        count, met = self.table.y.shape[1], self.targets_met
+        most, least = max(met.values(), default=count), min(met.values(), default=count)
+        judged = f"{most:,} of " * (most < count) + f"the {count:,} targets of {name}"
+        fewer = [operation for operation in met if met[operation] < most]
+        which = ", ".join(fewer) if len(fewer) <= 3 else f"{len(fewer)} operations"
+        return judged + f" (as few as {least:,} for {which})" * bool(fewer)
 
     def suits(self, operation: Operation) -> bool:
         n, p = self.table.X.shape
@@ -97,9 +102,8 @@ class OwnTable:
         """The penalties, from the largest. Controls then show any error that persists where every
         method is accurate: under a penalty above the means, and with columns in their own units.
         """
-        convention, targets = declaration.convention, _varying_targets(self.table.y)
-        y = self.table.y.reshape(len(self.table.y), -1)[:, targets[0]]
-        data = Problem(FIT, self.table.X, y)
+        convention, y = declaration.convention, self.table.y.reshape(len(self.table.y), -1)
+        data = Problem(FIT, self.table.X, y[:, _sampled_targets(y, 1)[0]])
         centred, standardized = convention.intercept == "free", bool(convention.standardize)
         design = FEATURES.as_penalized(data, centred, standardized)[0]
         top, lengths = top_singular_value(design) or norm(data.X) or 1.0, norms(design, 0)
@@ -136,30 +140,35 @@ class OwnTable:
                 posing(unit * share, own_units=True, is_control=True) for share in (1, 0.01)
             ]
         posed = replace(self, posings=(*sorted(rows, key=lambda each: -each.canonical), *controls))
-        return posed if self.table.y.ndim == 1 else posed._sharing_out(targets, declaration)
+        return posed if self.table.y.ndim == 1 else posed._sharing_out(declaration)
 
-    def _sharing_out(self, targets: Array, declaration: Declaration) -> Self:
+    def _sharing_out(self, declaration: Declaration) -> Self:
         """An operation that takes one target meets another at each penalty."""
+        X, y, _ = self.table
+        singles = _sampled_targets(y, len(self.posings)).tolist()
+        affordable = max(ENTRIES_PASSED_OVER // max(X.size, LEAST_COSTLY_SIZE), 2)
+        some = y.shape[1] if y.shape[1] <= affordable else len(_sampled_targets(y, affordable))
         suited = [each for each in declaration.supports if self.suits(each)]
-        together = tuple(
-            each.name for each in suited if "multi_target" in declaration.supports[each]
-        )
-        places = np.linspace(0, len(targets) - 1, min(len(targets), len(self.posings)))
-        chosen = np.resize(targets[places.round().astype(int)], len(self.posings)).tolist()
+        together = {
+            each.name: y.shape[1] if each.results[0] == "coef" else some
+            for each in suited
+            if "multi_target" in declaration.supports[each]
+        }
         return replace(
             self,
             posings=tuple(
-                each._replace(target=target, together=together)
-                for each, target in zip(self.posings, chosen, strict=True)
+                each._replace(target=target, together=tuple(together.items()))
+                for each, target in zip(self.posings, cycle(singles))
             ),
-            apart=tuple(each.name for each in suited if each.name not in together),
+            targets_met={each.name: together.get(each.name, len(singles)) for each in suited},
         )
 
 
-def _varying_targets(y: Array) -> Array:
-    """A constant one tells nothing, and masked recordings hold many."""
-    varies = np.ptp(y.reshape(len(y), -1), axis=0) > 0
-    return np.flatnonzero(varies if varies.any() else ~varies)
+def _sampled_targets(y: Array, most: int) -> Array:
+    """From the first to the last. A constant one tells nothing, and masked recordings hold many."""
+    varies = np.ptp(y, axis=0) > 0
+    telling = np.flatnonzero(varies if varies.any() else ~varies)
+    return telling[np.linspace(0, len(telling) - 1, min(len(telling), most)).round().astype(int)]
 
 
 def _round(value: float) -> float:
