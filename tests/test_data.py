@@ -61,6 +61,7 @@ def test_a_table_as_people_save_it_reads_like_a_clean_one(tmp_path, text):
         (CLEAN.replace("a", ""), "--ignore 1"),
         (CLEAN + "7,8\n", "line 4 has 2 cells"),
         (CLEAN + "7,8,9,10\n", "line 4 has 4 cells"),
+        (CLEAN + "1,1,1\n6,-1.5,4.6\n", "total of the others"),
         (CLEAN[6:], "before any header"),
         (CLEAN[:6], "needs a row"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "is not text"),

@@ -88,7 +88,7 @@ class OwnTable:
         judged = f"{most:,} of " * (most < count) + f"the {count:,} targets of {name}"
         fewer = [operation for operation in met if met[operation] < most]
         which = ", ".join(fewer) if len(fewer) <= 3 else f"{len(fewer)} operations"
-        return judged + f" (as few as {least:,} for {which})" * bool(fewer)
+        return f"{judged} (as few as {least:,} for {which})" if fewer else judged
 
     def suits(self, operation: Operation) -> bool:
         n, p = self.table.X.shape
@@ -168,7 +168,8 @@ def _sampled_targets(y: Array, most: int) -> Array:
     """From the first to the last. A constant one tells nothing, and masked recordings hold many."""
     varies = np.ptp(y, axis=0) > 0
     telling = np.flatnonzero(varies if varies.any() else ~varies)
-    return telling[np.linspace(0, len(telling) - 1, min(len(telling), most)).round().astype(int)]
+    places = np.linspace(0, len(telling) - 1, min(len(telling), most))
+    return np.asarray(telling[places.round().astype(int)])
 
 
 def _round(value: float) -> float:

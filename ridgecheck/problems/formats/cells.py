@@ -66,7 +66,12 @@ class Grid:
         if not blocks:
             raise UsageError(f"{self._request.origin} needs a row of numbers under its header.")
         self._require_one_reading()
-        X, y = np.hsplit(np.vstack(blocks), [len(self.columns.features)])
+        if _ends_in_totals(values := np.vstack(blocks)):
+            raise UsageError(
+                f"The last row of {self._request.origin} is the total of the others. Remove it, "
+                "or move it up if it is a sample."
+            )
+        X, y = np.hsplit(values, [len(self.columns.features)])
         return X, y
 
     def _place(self, line: int) -> str:
@@ -126,6 +131,13 @@ class Grid:
             f"{self._first[mark]}, and the table does not show whether {marks} mark decimals or "
             "thousands. Save it with commas between the cells, a decimal point and no grouping."
         )
+
+
+def _ends_in_totals(values: Array) -> bool:
+    """Among fewer rows it could be chance."""
+    with np.errstate(all="ignore"):
+        is_sum = np.allclose(values[-1], values[:-1].sum(axis=0), rtol=1e-9, atol=0)
+    return bool(is_sum and len(values) >= 4 and values[-1].any())
 
 
 def _is_finite(cell: str) -> bool:
