@@ -179,6 +179,8 @@ class Results:
 
     @property
     def precision(self) -> str:
+        if self.plan.data and self.plan.data.table.X.dtype.name == "float32":
+            return "float32"
         return self.declaration.arithmetic.precision.name
 
     @property

@@ -36,7 +36,9 @@ def reused(
 
     @wraps(function)
     def remembering(subject: Subject, *options: *Options) -> Result:
-        if (store := _STORE.get()) is None or id(subject) not in store.subjects:
+        store = _STORE.get()
+        is_kept = store is not None and id(subject) in store.subjects
+        if store is None or not (is_kept and all(isinstance(each, Hashable) for each in options)):
             return function(subject, *options)
         if (key := (function, id(subject), options)) not in store.results:
             store.results[key] = function(subject, *options)

@@ -119,11 +119,17 @@ def test_float32_data_reach_the_solver_as_they_are_unless_more_is_demanded(
         return dual(X, y, lam)
 
     def wrong(X, y, lam):
-        return dual(X, y, lam * (1.1 if X[0, 0] == first else 1))
+        return dual(X, y, lam * (1.1 if X.dtype == dtype and X[0, 0] == first else 1))
 
     report = check(watched, data=file, precision=precision)
-    assert (report.passed, report.precision, seen) == (True, dtype, {dtype})
+    assert (report.passed, report.precision, seen) == (True, dtype, {dtype, "float64"})
     (finding,) = check(wrong, data=file, precision=precision, cases=tmp_path).findings
     (case,) = SavedCase.read(finding.case_file)
     assert case.problem.X.dtype == dtype
     assert replay(case, Target(wrong))[1].is_private
+
+
+def test_float32_data_hide_no_small_error_in_a_formula():
+    data = tuple(each.astype(np.float32) for each in recording(targets=2))
+    wrong = check(lambda X, y, lam: dual(X, y, 1.0001 * lam), data=data, explain=False)
+    assert wrong.verdict == "failed"

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ridgecheck.arrays import Array, norm, norms
+from ridgecheck.arrays import Array, in_float64, norm, norms
 from ridgecheck.bounds.rounding import FLOAT64
 from ridgecheck.conventions import Convention, Intercept, Standardize
 from ridgecheck.errors import NoVerdict
@@ -101,18 +101,15 @@ class Canonical:
 
 def canonical_forms(problem: Problem, convention: Convention, lam: Any) -> list[Canonical]:
     """One canonical problem for each target, at the candidate's own penalty `lam`."""
-    X = np.asarray(problem.X, dtype=float)
+    X = in_float64(problem.X)
     targets = np.asarray(problem.y, dtype=float).reshape(len(X), -1).T
     weights = problem.weights
     if not weights.sum() > 0:
         raise NoVerdict("a training set has no weight")
     if not (np.isfinite(X).all() and np.isfinite(targets).all()):
         raise NoVerdict(OUT_OF_RANGE)
-    options = convention.intercept, convention.standardize
-    if problem.sample_weight is None:
-        design = _unweighted_design(problem.X, *options)
-    else:
-        design = _design(X, weights, *options)
+    given = None if problem.sample_weight is None else weights
+    design = _design(X, given, convention.intercept, convention.standardize)
     per_target = isinstance(lam, np.ndarray) and problem.y.ndim == 2
     forms = []
     for y, own in zip(targets, lam.tolist() if per_target else [lam] * len(targets), strict=True):
@@ -125,10 +122,6 @@ def canonical_forms(problem: Problem, convention: Convention, lam: Any) -> list[
 
 
 @reused
-def _unweighted_design(X: Array, intercept: Intercept, standardize: Standardize | None) -> Design:
-    return _design(np.asarray(X, dtype=float), None, intercept, standardize)
-
-
 def _design(
     X: Array, weights: Array | None, intercept: Intercept, standardize: Standardize | None
 ) -> Design:

@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from ridgecheck.arrays import Array, norm, norms
+from ridgecheck.arrays import Array, in_float64, norm, norms
 from ridgecheck.candidates.solver import Declaration
 from ridgecheck.errors import NoVerdict
 from ridgecheck.operations import FIT, Operation
@@ -39,12 +39,13 @@ class Posing(NamedTuple):
     standardized: bool
     seed: int
     own_units: bool = False  # each column is first shifted and scaled to the same size
-    is_control: bool = False  # an easy problem that is judged, but is not a row of the report
+    is_control: bool = False  # an easy problem, in float64, that is not a row of the report
     target: int = 0  # of many, the one for an operation that takes a 1-D y
     together: Sequence[tuple[str, int]] = ()  # how many each other operation is given at once
 
     def problem(self, operation: Operation, table: Table) -> Problem:
-        X, y = _in_own_units(table.X) if self.own_units else table.X, table.y
+        X, y = (in_float64(table.X), in_float64(table.y)) if self.is_control else table[:2]
+        X = _in_own_units(X) if self.own_units else X
         if y.ndim == 2 and (count := dict(self.together).get(operation.name)) != y.shape[1]:
             y = y[:, self.target if count is None else _sampled_targets(y, count)].copy()
         lam, rng = (
@@ -134,6 +135,8 @@ class OwnTable:
         controls = [posing(max(top, raw) ** 2, is_control=True)] * bool(
             self.lams or raw > UNEVEN * top
         )
+        if data.X.dtype == np.float32:  # whose bounds alone would let a wrong formula pass
+            controls += [posing(top * top * share, is_control=True) for share in (1, 0.01)]
         if raw > UNEVEN * weakest:
             unit = len(data.X) if standardized else 1.0
             controls += [

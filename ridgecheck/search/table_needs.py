@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ridgecheck.bounds.rounding import FLOAT32
 from ridgecheck.candidates.solver import Solver
 from ridgecheck.errors import NoVerdict
 from ridgecheck.judge import expect, graded
@@ -36,7 +35,6 @@ def needs_of(data: OwnTable, solver: Solver, may_call: bool) -> Needs:
     fields: dict[str, Any] = {"digits": data.digits}
     if data.table.X.dtype == np.float32:
         added.add("float32")
-        fields["precision"] = FLOAT32
     able = [each for each in declaration.supports if MANY in each.capabilities and data.suits(each)]
     if data.table.y.ndim == 2 and able and MANY not in declaration.supports[able[0]]:
         note = UNDECLARED
