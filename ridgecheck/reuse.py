@@ -37,8 +37,11 @@ def reused(
     @wraps(function)
     def remembering(subject: Subject, *options: *Options) -> Result:
         store = _STORE.get()
-        is_kept = store is not None and id(subject) in store.subjects
-        if store is None or not (is_kept and all(isinstance(each, Hashable) for each in options)):
+        if not (
+            store
+            and id(subject) in store.subjects
+            and all(isinstance(each, Hashable) for each in options)
+        ):
             return function(subject, *options)
         if (key := (function, id(subject), options)) not in store.results:
             store.results[key] = function(subject, *options)
