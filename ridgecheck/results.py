@@ -179,6 +179,8 @@ class Results:
 
     @property
     def precision(self) -> str:
+        if self.plan.data and self.plan.data.table.X.dtype.name == "float32":
+            return "float32"
         return self.declaration.arithmetic.precision.name
 
     @property
@@ -186,8 +188,7 @@ class Results:
         """The user's data, if the run was on those."""
         if self.plan.data is None:
             return ""
-        source = self.plan.data.table.source
-        return source.path.name if source else "the given arrays"
+        return self.plan.data.description
 
     @property
     def verdict(self) -> Literal["passed", "failed", "incomplete"]:

@@ -280,3 +280,19 @@ def test_degrees_of_freedom_need_no_response():
 
     assert "PASSED" in (said := repr(quick(effective_size, only="matches_oracle")))
     assert "read as df" in said
+
+
+@pytest.mark.parametrize("slip", [lambda X, coef: X.T @ X @ coef, lambda X, coef: coef @ X])
+def test_right_coefficients_hide_no_broken_predictions(slip):
+    class Model:
+        def __init__(self, alpha):
+            self.alpha = alpha
+
+        def fit(self, X, y):
+            self.w = slopes(X, y, self.alpha)
+
+        def predict(self, X):
+            return slip(X, self.w)
+
+    report = quick(Model, only=["returns", "right_shape"])
+    assert {each.problem.operation.name for each in report.findings} == {"predict"}

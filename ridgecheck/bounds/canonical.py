@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from ridgecheck.arrays import Array, norm, norms
+from ridgecheck.arrays import Array, in_float64, norm, norms
 from ridgecheck.bounds.rounding import FLOAT64
-from ridgecheck.conventions import Convention
+from ridgecheck.conventions import Convention, Intercept, Standardize
 from ridgecheck.errors import NoVerdict
 from ridgecheck.problems.problem import Problem
+from ridgecheck.reuse import reused
 
 # Beyond this many multiplications, or entries, a stable solver stands in for the oracle.
 ORACLE_WORK = 100_000
@@ -77,6 +78,9 @@ class Design:
 
     @cached_property
     def decomposition(self) -> tuple[Array, Array, Array]:
+        if len(self.X) < self.X.shape[1] and not self.suits_oracle:  # LAPACK is faster on tall
+            right, values, left = np.linalg.svd(self.projected.T, full_matrices=False)
+            return left.T, values, right.T
         return np.linalg.svd(self.projected, full_matrices=False)
 
     @cached_property
@@ -97,14 +101,15 @@ class Canonical:
 
 def canonical_forms(problem: Problem, convention: Convention, lam: Any) -> list[Canonical]:
     """One canonical problem for each target, at the candidate's own penalty `lam`."""
-    X = np.asarray(problem.X, dtype=float)
+    X = in_float64(problem.X)
     targets = np.asarray(problem.y, dtype=float).reshape(len(X), -1).T
     weights = problem.weights
     if not weights.sum() > 0:
         raise NoVerdict("a training set has no weight")
     if not (np.isfinite(X).all() and np.isfinite(targets).all()):
         raise NoVerdict(OUT_OF_RANGE)
-    design = _design(X, None if problem.sample_weight is None else weights, convention)
+    given = None if problem.sample_weight is None else weights
+    design = _design(X, given, convention.intercept, convention.standardize)
     per_target = isinstance(lam, np.ndarray) and lam.shape == problem.y.shape[1:]
     forms = []
     for y, own in zip(targets, lam.tolist() if per_target else [lam] * len(targets), strict=True):
@@ -116,20 +121,23 @@ def canonical_forms(problem: Problem, convention: Convention, lam: Any) -> list[
     return forms
 
 
-def _design(X: Array, weights: Array | None, convention: Convention) -> Design:
-    design = Design(X, weights, convention.intercept == "free")
+@reused
+def _design(
+    X: Array, weights: Array | None, intercept: Intercept, standardize: Standardize | None
+) -> Design:
+    design = Design(X, weights, intercept == "free")
     scale, mean_to_spread = None, 1.0
-    if convention.standardize:
+    if standardize:
         sizes = norms(design.weigh(X), 0)
         spreads = sizes
-        if convention.standardize != "rms":
+        if standardize != "rms":
             spreads = norms(design.weigh(design.centre(X)), 0)
-        count = design.total_weight - (convention.standardize == "sample")
+        count = design.total_weight - (standardize == "sample")
         if count < design.total_weight / 4 or not np.all(spreads > FLOAT64.unit * sizes):
             raise NoVerdict(NO_SPREAD)
         scale, mean_to_spread = spreads / sqrt(count), float((sizes / spreads).max())
         X = X / scale
-    ones_column = convention.intercept == "penalized"
+    ones_column = intercept == "penalized"
     if scale is None and not ones_column:
         return design
     if ones_column:

@@ -91,10 +91,15 @@ local({
     names(inputs)[names(inputs) != "sample_weight"] <- ""
     value <- do.call(candidate[[request$op]], inputs)
     if (!is.list(value)) return(list(result = exact(value, request)))
-    named_second <- grepl("^(intercept|bias|b0|a0|beta0|lam|lambda)$", names(value), ignore.case = TRUE)
-    if (any(named_second)) value <- c(value[!named_second][1], value[named_second])
-    second <- exact(c(value[[2]]), request)  # ridgecheck reads it under the name that applies
-    list(result = exact(value[[1]], request), intercept = second, lam = second)
+    # A part is found by its name or, failing that, by its place after the first.
+    patterns <- c(lam = "^(lam|lambda)$", intercept = "^(intercept|bias|b0|a0|beta0)$")
+    if (request$op != "budget") patterns <- patterns["intercept"]
+    at <- vapply(patterns, function(each) grep(each, names(value), ignore.case = TRUE)[1], 1L)
+    others <- setdiff(seq_along(value), at)
+    by_place <- is.na(at) & (seq_along(at) == 1 | is.null(names(value)))
+    at[by_place] <- others[-1][seq_len(sum(by_place))]
+    parts <- lapply(at[!is.na(at)], function(place) exact(c(value[[place]]), request))
+    c(list(result = exact(value[[others[1]]], request)), parts)
   }
 
   input <- file("stdin", open = "r")

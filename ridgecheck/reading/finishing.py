@@ -20,11 +20,12 @@ from ridgecheck.operations.stream import STREAM
 from ridgecheck.reading.answers import Answer
 from ridgecheck.reading.calls import ONE_IN_A_GRID, WEIGHT_MATRIX, WEIGHTS, Call
 from ridgecheck.reading.leaves import Leaf
-from ridgecheck.reading.names import COEFFICIENTS, ITERATION, compact
+from ridgecheck.reading.names import COEFFICIENTS, ITERATION, compact, meaning
 from ridgecheck.reading.options import Option
 from ridgecheck.reading.promises import promised, with_many_targets, with_weights
 from ridgecheck.reading.reading import Adapter, Reading
 from ridgecheck.reading.searching import Attempt, Search
+from ridgecheck.reading.sites import slots_of
 from ridgecheck.reading.trials import FIRST, FLIPPED, SECOND, posed
 
 DOCUMENTED = "as documented"
@@ -124,6 +125,8 @@ def _companions(search: Search, attempt: Attempt, chosen: Option) -> Iterable[Op
     right = (each for each in others[:MOST_IDENTIFIED] if chosen.match and each.match)
     if companion := next(right, claimed[0] if claimed else None):
         yield companion
+    elif chosen.operation is FIT and chosen.match:
+        yield from _broken_predictions(chosen)
     yield from _claimed(attempt, chosen)
     if chosen.operation is FIT and chosen.call.binding.site.makes and chosen.match:
         yield from _called_again(search, chosen)
@@ -136,6 +139,17 @@ def _companions(search: Search, attempt: Attempt, chosen: Option) -> Iterable[Op
                 for each in choices
                 if each.operation is SELECT and each.answer.leaf.name == "alpha_"
             )
+
+
+def _broken_predictions(chosen: Option) -> Iterable[Option]:
+    """A `predict` that takes only rows is judged even if it raised, or gave another shape."""
+    predict = getattr(chosen.runs[0].names.get("model"), "predict", None)
+    required = [slot for slot in slots_of(predict) if slot.is_required] if predict else []
+    if len(required) == 1 and meaning(required[0].name) in ("X", "X_new"):
+        source = f"model.predict({chosen.call.form.rows('X_new')})"
+        yield Option(
+            chosen.call, Answer(PREDICT, Leaf(source, "predictions", (), 0.0, True), 1), chosen.runs
+        )
 
 
 def _claimed(attempt: Attempt, chosen: Option) -> Iterable[Option]:
