@@ -154,11 +154,10 @@ def prepare(solver: Solver, problem: Problem, expect: Expect = expect) -> Expect
 def require_sendable(solver: Solver, problem: Problem) -> None:
     declaration = solver.declaration
     penalties = getattr(problem, problem.operation.penalty) if problem.operation.penalty else 1.0
-    supports, features = declaration.supports[problem.operation], problem.features
-    may_be_zero = "zero_lam" in supports & features or problem.operation.is_choice
-    if not may_be_zero and not np.all(penalties):  # by underflow
-        raise NoVerdict(OUT_OF_RANGE)
-    if "per_target_lam" in features - supports and "per_feature_lam" in supports:
+    supports, has_zero = declaration.supports[problem.operation], not np.asarray(penalties).all()
+    if has_zero and not ("zero_lam" in supports & problem.features or problem.operation.is_choice):
+        raise NoVerdict(OUT_OF_RANGE)  # by underflow
+    if "per_feature_lam" in supports and "per_target_lam" in problem.features - supports:
         raise NoVerdict("with as many targets as columns, a vector of penalties is ambiguous")
     _require_accepted(solver, problem)
 

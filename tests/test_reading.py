@@ -282,7 +282,7 @@ def test_degrees_of_freedom_need_no_response():
     assert "read as df" in said
 
 
-@pytest.mark.parametrize("slip", [lambda X, coef: X.T @ X @ coef, lambda X, coef: coef @ X])
+@pytest.mark.parametrize("slip", [lambda X, coef: X.T @ X @ coef, lambda X, coef: coef[len(coef)]])
 def test_right_coefficients_hide_no_broken_predictions(slip):
     class Model:
         def __init__(self, alpha):

@@ -73,7 +73,7 @@ class Problem:
         """The capabilities that this problem calls on, and "layout" if it is not in C order."""
         vector_lam = isinstance(self.lam, np.ndarray)
         per_target = vector_lam and self.lam.shape == self.y.shape[1:]
-        scalars = self.lam if self.operation.is_choice else getattr(self, "lams", self.lam)
+        grid = () if self.operation.is_choice else getattr(self, "lams", ())
         kinds = self.X.dtype.kind + self.y.dtype.kind
         present = {
             "sample_weight": self.sample_weight is not None,
@@ -83,7 +83,7 @@ class Problem:
             "sparse": self.layout in SPARSE_LAYOUTS,
             "float32": self.X.dtype == np.float32,
             "integer": kinds != "ff",
-            "zero_lam": not vector_lam and scalars is not None and not np.all(scalars),
+            "zero_lam": (not vector_lam and self.lam == 0) or 0 in grid,
             "layout": self.layout not in ("C", *SPARSE_LAYOUTS),
         }
         return frozenset(name for name, is_present in present.items() if is_present)
