@@ -1,12 +1,16 @@
 """A user's solvers in the asv suite. Each cell is tried in a child process before it is timed."""
 
+import os
 from contextlib import chdir, closing
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from benchmarks.history import CHECKOUT
-from ridgecheck.bench.datasets import Dataset
-from ridgecheck.bench.settings import candidate_targets, is_quick
+from ridgecheck.bench import journal
+from ridgecheck.bench.heats import Heat
+from ridgecheck.bench.records import EXCUSED, Result
+from ridgecheck.bench.settings import JOURNAL_VARIABLE, candidate_targets, is_quick
 from ridgecheck.bench.timing import Call
 
 # The functions import these for themselves, since early commits cannot load candidates.
@@ -17,13 +21,13 @@ CANDIDATES = candidate_targets()
 PATIENCE_SECONDS = 2.0 if is_quick() else 10.0
 
 
-def candidate_fit(name: str, dataset: Dataset) -> Call:
+def candidate_fit(name: str, heat: Heat) -> Call:
     """Return the call to time. A wrong answer fails the cell, so that it gets no time."""
     from ridgecheck.candidates.loading import Target
     from ridgecheck.candidates.local import LocalSolver
     from ridgecheck.candidates.meeting import meet
 
-    showing = _try(name, dataset)
+    showing = _try(name, heat)
     if showing.status != "ok":
         raise RuntimeError(f"{name}: {showing.status}: {showing.reason}")
     with chdir(CHECKOUT):
@@ -35,15 +39,15 @@ def candidate_fit(name: str, dataset: Dataset) -> Call:
     return partial(fit, X, y, lam)
 
 
-def candidate_error(name: str, dataset: Dataset) -> float:
-    showing = _try(name, dataset)
+def candidate_error(name: str, heat: Heat) -> float:
+    showing = _try(name, heat)
     if showing.error is None:
         raise RuntimeError(f"{name}: {showing.status}: {showing.reason}")
     return showing.error
 
 
-def _try(name: str, dataset: Dataset) -> "Showing":
-    from ridgecheck.bench.entrant import EXCUSED, Entrant
+def _try(name: str, heat: Heat) -> "Showing":
+    from ridgecheck.bench.entrant import Entrant
     from ridgecheck.candidates.loading import Target
 
     with (
@@ -51,7 +55,11 @@ def _try(name: str, dataset: Dataset) -> "Showing":
         closing(Entrant(name, Target(CANDIDATES[name]), PATIENCE_SECONDS)) as entrant,
     ):
         entrant.warm_up()
-        showing = entrant.attempt(dataset)
+        showing = entrant.attempt(heat.dataset())
+    if path := os.environ.get(JOURNAL_VARIABLE):
+        journal.append(
+            Path(path), name, heat, Result(showing.status, showing.reason, showing.error)
+        )
     if showing.status in EXCUSED:
         raise NotImplementedError(showing.reason)
     return showing

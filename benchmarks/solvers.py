@@ -6,8 +6,9 @@ from benchmarks.base import Timed, Tracked, require_affordable
 from benchmarks.candidates import CANDIDATES, candidate_fit
 from ridgecheck.bench import workloads
 from ridgecheck.bench.costs import ROUTES, cost, predicted_ratio
-from ridgecheck.bench.crossover import crossover
+from ridgecheck.bench.crossover import SEARCHES, crossover
 from ridgecheck.bench.datasets import gaussian
+from ridgecheck.bench.heats import Heat
 from ridgecheck.bench.shapes import CROSSOVER_ROWS, SCALING_SIZE, SIZES, TYPICAL, Shape
 from ridgecheck.bench.stages import STAGES, stage
 from ridgecheck.bench.timing import Call
@@ -18,12 +19,12 @@ class Solve(Timed, solver=(*ROUTES, *CANDIDATES), n=SIZES, p=SIZES):
         if solver in CANDIDATES:
             if SCALING_SIZE not in (n, p):
                 raise NotImplementedError("candidates run along the scaling curves only")
-            return candidate_fit(solver, gaussian(Shape(n, p)))
+            return candidate_fit(solver, Heat(Shape(n, p)))
         require_affordable(cost(solver, Shape(n, p)))
         return workloads.once(solver, gaussian(Shape(n, p)))
 
 
-class Crossover(Tracked, source=("measured", "predicted"), n=CROSSOVER_ROWS):
+class Crossover(Tracked, source=(*SEARCHES, "predicted"), n=CROSSOVER_ROWS):
     unit = "p/n"
 
     def prepare(self, source: str, n: int) -> Call:

@@ -10,12 +10,12 @@ import pytest
 from ridgecheck import reference
 from ridgecheck.bench import costs, workloads
 from ridgecheck.bench.accuracy import ALL_DIGITS, digits_lost
-from ridgecheck.bench.compare.heats import parse_shape, plan
+from ridgecheck.bench.compare.plan import parse_shape, plan
 from ridgecheck.bench.crossover import crossover
 from ridgecheck.bench.datasets import gaussian, ill_conditioned
 from ridgecheck.bench.settings import CANDIDATES_VARIABLE, candidate_targets
 from ridgecheck.bench.shapes import EXACTLY_SOLVED, GENOMICS, Shape
-from ridgecheck.bench.stages import bare_solve, stage
+from ridgecheck.bench.stages import stage
 from ridgecheck.bench.timing import format_seconds, interleave
 from ridgecheck.conventions import Convention
 from ridgecheck.errors import UsageError
@@ -79,7 +79,6 @@ def test_the_stages_add_up_to_the_fit(shape):
     coef = pytest.approx(reference.svd(*dataset).coef)
     assert stage("substitute", "primal", dataset)() == coef
     assert stage("multiply", "dual", dataset)() == coef
-    assert bare_solve(dataset) == coef
 
 
 @pytest.mark.parametrize("shape", TALL_AND_WIDE)

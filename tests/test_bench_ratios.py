@@ -24,16 +24,16 @@ def steady(seconds):
 
 def test_a_ratio_is_taken_against_the_fastest_peer():
     timings = {"slow": steady(9.0), ratios.OURS: steady(1.0), "fast": steady(3.0)}
-    cells = dict(zip(ratios.HEADER, ratios.Row("", "", timings, 4, 8).cells(), strict=True))
+    cells = dict(zip(ratios.HEADER, ratios.Row("", "", timings).cells(), strict=True))
     assert cells["Fastest peer"] == "fast"
-    assert cells["Ratio"] == "3\N{MULTIPLICATION SIGN} (below the floor)"
+    assert cells["Ratio"] == "3\N{MULTIPLICATION SIGN}"
 
 
 @pytest.mark.parametrize("intercept", [False, True])
 @pytest.mark.parametrize("shape", [Shape(12, 5), Shape(5, 12)])
 def test_the_peers_do_the_same_work(shape, intercept):
     searchers = {ratios.OURS, "RidgeCV eigen", "RidgeCV svd", "fastridge"}
-    assert set(ratios.loo_row(shape, intercept, 1, 1).timings) == searchers
+    assert set(ratios.loo_row(shape, intercept).timings) == searchers
     assert set(ratios.fit_row(shape, intercept).timings) == {ratios.OURS, "Ridge"}
 
 

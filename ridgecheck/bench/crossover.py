@@ -1,12 +1,32 @@
 """The width at which the dual form overtakes the primal."""
 
 import math
-from collections.abc import Callable
+import statistics
+from collections.abc import Callable, Iterable
+from typing import NamedTuple, Self
 
 from ridgecheck.bench.shapes import Shape
 
 STEP = 1.25
 MOST_STEPS = 10
+# The names of the separate searches behind a crossing, as asv lists them.
+SEARCHES = ("measured", "measured again", "measured once more")
+
+
+class Crossing(NamedTuple):
+    """The p/n that several searches found: the median, and the two extremes."""
+
+    aspect: float
+    low: float
+    high: float
+
+    @classmethod
+    def of(cls, searches: Iterable[float]) -> Self | None:
+        found = [aspect for aspect in searches if math.isfinite(aspect)]
+        return cls(statistics.median(found), min(found), max(found)) if found else None
+
+    def __str__(self) -> str:
+        return f"{self.aspect:.2f} ({self.low:.2f} to {self.high:.2f})"
 
 
 def crossover(n: int, primal_over_dual: Callable[[Shape], float]) -> float:

@@ -4,10 +4,11 @@ import math
 import statistics
 import time
 from dataclasses import dataclass, field, replace
-from typing import Literal, TypeAlias, cast
+from typing import cast
 
 from ridgecheck.bench.accuracy import relative_error
 from ridgecheck.bench.datasets import Dataset
+from ridgecheck.bench.records import Status
 from ridgecheck.bench.shapes import Shape
 from ridgecheck.bench.timing import SAMPLE_SECONDS
 from ridgecheck.bounds.comparison import INFORMATIVE_SHARE, Expected
@@ -15,24 +16,9 @@ from ridgecheck.candidates.isolated import IsolatedSolver
 from ridgecheck.candidates.loading import Target
 from ridgecheck.candidates.meeting import meet
 from ridgecheck.errors import NoVerdict, UsageError
-from ridgecheck.judge import Expect, conclude, expect, prepare
+from ridgecheck.judge import Expect, Miss, conclude, expect, prepare
 from ridgecheck.operations import FIT
 from ridgecheck.problems.problem import Problem
-
-Status: TypeAlias = Literal[
-    "ok",
-    "wrong",
-    "raised",
-    "malformed",
-    "crashed",
-    "timed out",
-    "out of memory",
-    "skipped",
-    "no verdict",
-]
-
-# These say that a problem was too large or out of scope, not that the solver is at fault.
-EXCUSED = ("timed out", "out of memory", "skipped", "no verdict")
 
 
 @dataclass
@@ -129,10 +115,15 @@ class Entrant:
         showing.error = max(showing.error or 0.0, math.inf if math.isnan(error) else error)
         showing.changes_inputs |= bool(reply.changed_inputs)
         if not made.is_right:
-            name = made.miss(made.required).comparison.quantity.name
-            outside = f"{name} is outside the {made.required.label} error bound"
-            showing.stop("wrong", made.charge or outside)
+            showing.stop("wrong", made.charge or _describe(made.miss(made.required)))
         elif not (made.is_informative or error <= INFORMATIVE_SHARE):
             showing.stop("no verdict", made.excuse or "its error is large, but so is the bound")
             return None
         return reply.seconds
+
+
+def _describe(miss: Miss) -> str:
+    name = miss.comparison.quantity.name
+    if not math.isfinite(miss.error):
+        return f"{name} is not finite"
+    return f"the error in {name} is {miss.error:.2g}, where rounding allows {miss.bound:.2g}"

@@ -15,11 +15,9 @@ from ridgecheck.bench.accuracy import relative_error
 from ridgecheck.bench.datasets import gaussian
 from ridgecheck.bench.machine import describe_machine
 from ridgecheck.bench.shapes import GENOMICS, SMALL, SQUARE, TALL, Shape
-from ridgecheck.bench.stages import bare_solve
 from ridgecheck.bench.timing import Call, Timing, interleave, race
 
 OURS = "ridgecheck"
-BARE = "bare Gram and Cholesky"
 TIMES = "\N{MULTIPLICATION SIGN}"
 ROUNDS = 5
 SECONDS = 2.0
@@ -28,68 +26,46 @@ AGREEMENT = 1e-6
 HOPELESS_FACTOR = 2.0
 CHEAP_SECONDS = 0.5
 LARGE_TALL, LARGE_SQUARE, LARGE_WIDE = Shape(20_000, 500), Shape(2_000, 2_000), Shape(500, 20_000)
-# By shape, the ratio that must be reached and the one aimed at.
-LOO_GOALS = {
-    TALL: (8, 12),
-    LARGE_TALL: (8, 12),
-    GENOMICS: (4, 8),
-    LARGE_WIDE: (4, 8),
-    SMALL: (4, 8),
-    SQUARE: (2, 3),
-}
+LOO_SHAPES = (TALL, LARGE_TALL, GENOMICS, LARGE_WIDE, SMALL, SQUARE)
 FIT_SHAPES = (LARGE_TALL, LARGE_SQUARE, LARGE_WIDE)
 ORACLE_SHAPES = (Shape(6, 4), Shape(24, 24), SMALL, Shape(100, 50))
-HEADER = ("Work", f"n {TIMES} p", "Ours", "Fastest peer", "Its time", "Ratio", "Floor", "Aim")
+HEADER = ("Work", f"n {TIMES} p", "Ours", "Fastest peer", "Its time", "Ratio")
 
 
 class Row(NamedTuple):
     work: str
     shape: str
     timings: Mapping[str, Timing]  # ours, and the peers'
-    floor: float
-    aim: float
 
     def cells(self) -> list[str]:
         peer = min(self.timings.keys() - {OURS}, key=lambda name: self.timings[name].median)
         ours, theirs = self.timings[OURS], self.timings[peer]
         ratio = theirs.median / ours.median
-        return [
-            self.work,
-            self.shape,
-            str(ours),
-            peer,
-            str(theirs),
-            f"{ratio:.3g}{TIMES}" + (" (below the floor)" if ratio < self.floor else ""),
-            f"{self.floor:g}{TIMES}",
-            f"{self.aim:.3g}{TIMES}",
-        ]
+        return [self.work, self.shape, str(ours), peer, str(theirs), f"{ratio:.3g}{TIMES}"]
 
 
-def loo_row(shape: Shape, intercept: bool, floor: float, aim: float) -> Row:
+def loo_row(shape: Shape, intercept: bool) -> Row:
     dataset = gaussian(shape)
     ours = workloads.over_grid("loo_path", dataset, intercept=intercept)
     least_error = np.mean(ours() ** 2, axis=1).min()
     # fastridge leaves the intercept out of the leverages: the same work, but another answer.
     exempt = ["fastridge"] if intercept else []
     timings = _race(ours, _contenders(peers.loo_searches(dataset, intercept), least_error, exempt))
-    return Row(_name("reference.loo_path", intercept), str(shape), timings, floor, aim)
+    return Row(_name("reference.loo_path", intercept), str(shape), timings)
 
 
 def fit_row(shape: Shape, intercept: bool) -> Row:
-    """The aim is the ratio that the bare kernels reach in the same rounds, without centring."""
     dataset = gaussian(shape)
     ours = workloads.once("fit", dataset, intercept=intercept)
     rivals = _contenders({"Ridge": peers.sklearn_fit(dataset, intercept)}, ours().coef)
-    timings = _race(ours, rivals | {BARE: lambda: bare_solve(dataset)})
-    aim = timings["Ridge"].median / timings.pop(BARE).median
-    return Row(_name("reference.fit", intercept), str(shape), timings, 1.2, aim)
+    return Row(_name("reference.fit", intercept), str(shape), _race(ours, rivals))
 
 
 def oracle_row(shape: Shape) -> Row:
     dataset = gaussian(shape)
     ours = workloads.exact_fit(dataset)
     rivals = _contenders({"mpmath": lambda: peers.mpmath_fit(*dataset)}, ours().coef)
-    return Row("`oracle.fit`", str(shape), _race(ours, rivals), 25, 60)
+    return Row("`oracle.fit`", str(shape), _race(ours, rivals))
 
 
 def check_row(profile: str) -> Row:
@@ -98,14 +74,11 @@ def check_row(profile: str) -> Row:
         "Hypothesis and mpmath": peers.plain_test_seconds_per_case,
     }
     timings = interleave(timers, rounds=ROUNDS, seconds=0)
-    return Row(f"{profile} `check`, per problem", "various", timings, 10, 20)
+    return Row(f"{profile} `check`, per problem", "various", timings)
 
 
 GROUPS: dict[str, Callable[[], Iterator[Row]]] = {
-    "loo": lambda: (
-        loo_row(shape, intercept, *LOO_GOALS[shape])
-        for shape, intercept in product(LOO_GOALS, (False, True))
-    ),
+    "loo": lambda: (loo_row(*cell) for cell in product(LOO_SHAPES, (False, True))),
     "fit": lambda: (fit_row(*cell) for cell in product(FIT_SHAPES, (False, True))),
     "oracle": lambda: map(oracle_row, ORACLE_SHAPES),
     "check": lambda: map(check_row, ["default"]),

@@ -16,24 +16,16 @@ def stage(name: str, route: str, dataset: Dataset) -> Call:
     """Return one stage, with the results of the stages before it ready."""
     X, y, _ = dataset
     gram = _gram(route, dataset)
-    factor = _factorise(gram, overwrite=False)
+    factor = _factorise(gram)
     right_side = X.T @ y if route == "primal" else y
     multiplied = y if route == "primal" else _substitute(factor, y)
     calls: dict[str, Call] = {
         "gram": partial(_gram, route, dataset),
-        "factorise": partial(_factorise, gram, overwrite=False),
+        "factorise": partial(_factorise, gram),
         "substitute": partial(_substitute, factor, right_side),
         "multiply": lambda: X.T @ multiplied,
     }
     return calls[name]
-
-
-def bare_solve(dataset: Dataset) -> Array:
-    """Run all the stages on the smaller Gram matrix, with no check of input or conditioning."""
-    X, y, _ = dataset
-    if X.shape[1] <= len(X):
-        return _substitute(_factorise(_gram("primal", dataset), overwrite=True), X.T @ y)
-    return X.T @ _substitute(_factorise(_gram("dual", dataset), overwrite=True), y)
 
 
 def _gram(route: str, dataset: Dataset) -> Array:
@@ -43,9 +35,9 @@ def _gram(route: str, dataset: Dataset) -> Array:
     return gram
 
 
-def _factorise(gram: Array, *, overwrite: bool) -> Array:
+def _factorise(gram: Array) -> Array:
     # The transpose is the same matrix in the order that LAPACK takes without a copy.
-    factor: Array = cho_factor(gram.T, lower=True, overwrite_a=overwrite, check_finite=False)[0]
+    factor: Array = cho_factor(gram.T, lower=True, check_finite=False)[0]
     return factor
 
 

@@ -40,14 +40,21 @@ def stopwatch(call: Call) -> Timer:
     return lambda: timeit.timeit(call, number=number) / number
 
 
-def interleave(timers: Mapping[str, Timer], *, rounds: int, seconds: float) -> dict[str, Timing]:
+def single_call(call: Call) -> Timer:
+    """Time one call a sample. On a busy machine, only a short sample can escape interruption."""
+    return lambda: timeit.timeit(call, number=1)
+
+
+def interleave(
+    timers: Mapping[str, Timer], *, rounds: int, seconds: float, most_rounds: int = MOST_ROUNDS
+) -> dict[str, Timing]:
     """Sample the timers in turn for `rounds` rounds, and for more while `seconds` last.
 
     A different timer opens each round. One that gives up is left out of the result.
     """
     samples: dict[str, list[float]] = {name: [] for name in timers}
     deadline = time.perf_counter() + seconds
-    for done in range(max(rounds, MOST_ROUNDS)):
+    for done in range(max(rounds, most_rounds)):
         if not samples or (done >= rounds and time.perf_counter() > deadline):
             break
         names = list(samples)

@@ -11,7 +11,7 @@ from ridgecheck import oracle, reference
 from ridgecheck.arrays import Array
 from ridgecheck.bench.datasets import Dataset, gaussian, penalty_grid
 from ridgecheck.bench.shapes import Shape
-from ridgecheck.bench.timing import Call, race
+from ridgecheck.bench.timing import Call, interleave, single_call
 
 NEW_ROWS = 100
 
@@ -73,9 +73,9 @@ def seconds_per_case(profile: str) -> Call:
 
 
 def primal_over_dual(shape: Shape) -> float:
-    """Measure the ratio of the two routes' best times."""
-    calls = {route: once(route, gaussian(shape)) for route in ("primal", "dual")}
-    timings = race(calls, rounds=3, seconds=0.5)
+    """Measure the ratio of the two routes' fastest calls: other work can only add time."""
+    timers = {route: single_call(once(route, gaussian(shape))) for route in ("primal", "dual")}
+    timings = interleave(timers, rounds=3, seconds=0.25, most_rounds=500)
     return timings["primal"].best / timings["dual"].best
 
 

@@ -1,10 +1,12 @@
-"""Time solvers beside the references across n and p, with the error of each answer."""
+"""Say which solver is faster at each shape, by how much, and how accurate each one is."""
 
 import argparse
 import math
 import os
+import tempfile
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
 from ridgecheck import options
 from ridgecheck.cli.targets import add_declaration, add_options, target_of
@@ -47,14 +49,17 @@ def run(arguments: argparse.Namespace) -> int:
         raise UsageError(f"--threads must be at least 1; got {arguments.threads}.")
     if not 0 < arguments.timeout < math.inf:
         raise UsageError(f"--timeout must be a positive number; got {arguments.timeout}.")
-    require_replaceable(filter(None, [arguments.json, arguments.html]))
+    files = [file for file in (arguments.json, arguments.html) if file and file != "-"]
+    require_replaceable(files)
+    for file in files:
+        _require_writable(Path(file))
     os.environ.update(thread_environment(arguments.threads))
 
     from rich.console import Console
     from rich.progress import track
 
     from ridgecheck.bench.compare.contest import compare
-    from ridgecheck.bench.compare.heats import plan
+    from ridgecheck.bench.compare.plan import plan
     from ridgecheck.bench.compare.terminal import show
 
     subjects = [{"candidate": name, "exec": None} for name in arguments.targets]
@@ -87,3 +92,13 @@ def run(arguments: argparse.Namespace) -> int:
         reports[arguments.html] = partial(page, standings)
     write_reports(reports)
     return 0 if standings.passed else 1
+
+
+def _require_writable(path: Path) -> None:
+    """Try the folder now, without leaving anything in it, so that a long run is not lost."""
+    try:
+        if path.is_file() or not path.exists():  # a pipe or a device is written in place
+            folder = next(parent for parent in path.resolve().parents if parent.exists())
+            tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise UsageError(f"Cannot write {path}: {error.strerror}. Choose another path.") from None

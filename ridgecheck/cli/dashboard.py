@@ -26,11 +26,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from ridgecheck.bench.dashboard import site
+    from ridgecheck.bench.dashboard import running, site
     from ridgecheck.bench.dashboard.checkout import Checkout
     from ridgecheck.bench.dashboard.measurements import latest_run
     from ridgecheck.bench.dashboard.server import address, open_server
+    from ridgecheck.bench.dashboard.solvers import records, unexplained_failures
+    from ridgecheck.bench.tables import accusations
     from ridgecheck.errors import UsageError
+    from ridgecheck.printable import plain
 
     if arguments.no_run and (arguments.targets or arguments.quick or arguments.only):
         raise UsageError("--no-run measures nothing, so it takes no TARGET, --quick or --only.")
@@ -41,19 +44,18 @@ def run(arguments: argparse.Namespace) -> int:
         server = None
         if not arguments.no_serve:
             server = stack.enter_context(open_server(folder, arguments.port))
-        targets = [checkout.admit(target) for target in arguments.targets]
+        targets = [running.admit(checkout, target) for target in arguments.targets]
         site.claim(folder)
 
-        notes = []
         if not arguments.no_run:
-            if checkout.is_modified():
-                notes.append("The run includes changes that were not committed.")
             print(f"Running the benchmarks. asv's output is in {checkout.log}", flush=True)
-            checkout.measure(targets, quick=arguments.quick, only=arguments.only)
-        results = latest_run(checkout.results, checkout.head())
-        for note in site.build(checkout, results, folder, notes):
+            running.measure(checkout, targets, quick=arguments.quick, only=arguments.only)
+        results = latest_run(checkout.results_to_show(), checkout.head())
+        for note in site.build(checkout, results, folder, measure=not arguments.no_run):
             print(note)
-        if failures := results.failures():
+        for line in accusations(records(results)):
+            print(plain(f"{line.text} {line.detail}"))
+        if failures := unexplained_failures(results):
             print(
                 f"Failed benchmarks: {len(failures)}, such as {failures[0]}. The page lists them."
             )
@@ -63,4 +65,4 @@ def run(arguments: argparse.Namespace) -> int:
             print(f"Serving {address(server)} until Ctrl-C", flush=True)
             with suppress(KeyboardInterrupt):
                 server.serve_forever()
-    return 1 if failures else 0
+    return 1 if results.failures() else 0

@@ -1,6 +1,5 @@
 """Running a comparison."""
 
-import math
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack, closing
 from functools import partial
@@ -8,12 +7,13 @@ from functools import partial
 from threadpoolctl import threadpool_limits
 
 from ridgecheck import reference
-from ridgecheck.bench.compare.heats import Heat
-from ridgecheck.bench.compare.standings import Record, Result, Standings
+from ridgecheck.bench.compare.standings import Runner, Standings
 from ridgecheck.bench.costs import ROUTES, cost
-from ridgecheck.bench.crossover import crossover
+from ridgecheck.bench.crossover import SEARCHES, Crossing, crossover
 from ridgecheck.bench.entrant import Entrant
+from ridgecheck.bench.heats import Heat
 from ridgecheck.bench.machine import describe_machine
+from ridgecheck.bench.records import Result
 from ridgecheck.bench.shapes import CROSSOVER_ROWS, SCALING_SIZE
 from ridgecheck.bench.timing import interleave
 from ridgecheck.bench.workloads import primal_over_dual
@@ -57,20 +57,21 @@ def compare(
 
     with threadpool_limits(threads):
         rows = [SCALING_SIZE] if quick else CROSSOVER_ROWS[:-1]
-        aspects = {n: crossover(n, primal_over_dual) for n in rows}
+        found = {n: Crossing.of(crossover(n, primal_over_dual) for _ in SEARCHES) for n in rows}
     records = [
-        Record(
+        Runner(
             entrant.name,
+            {heat: results[heat][entrant.name] for heat in heats},
             entrant.name in ROUTE_BY_NAME,
             str(entrant.declaration.convention),
             entrant.load_seconds,
             entrant.first_call_seconds,
-            {heat: results[heat][entrant.name] for heat in heats},
         )
         for entrant in entrants
     ]
-    crossings = {n: aspect for n, aspect in aspects.items() if math.isfinite(aspect)}
-    return Standings(describe_machine(), threads, heats, records, crossings)
+    crossings = {n: crossing for n, crossing in found.items() if crossing}
+    names = list(dict.fromkeys(target.name for target in targets))
+    return Standings(describe_machine(), threads, heats, records, names, crossings)
 
 
 def _reference_target(route: str, intercept: bool) -> Target:

@@ -1,40 +1,29 @@
 """The standings as one self-contained page."""
 
-import math
-from functools import partial
-
-from ridgecheck.bench.accuracy import digits_lost
-from ridgecheck.bench.compare.heats import Heat
 from ridgecheck.bench.compare.standings import Standings
-from ridgecheck.bench.compare.tables import LEGEND, headlines, main_tables, reference_errors
+from ridgecheck.bench.compare.summary import background, comparison, headlines
+from ridgecheck.bench.heats import Heat
 from ridgecheck.bench.plots import scaling_plot, speed_accuracy_plot
-from ridgecheck.bench.shapes import Shape
+from ridgecheck.bench.tables import LEGEND
 from ridgecheck.pages.rendering import render
 
 
 def page(standings: Standings) -> str:
-    results = {
-        record.name
-        if record.verdict == "ok"
-        else f"{record.name} ({record.verdict})": record.results
-        for record in standings.records
-    }
-
-    def seconds(label: str, shape: Shape, hard: bool = False) -> float:
-        result = results[label].get(Heat(shape, hard))
-        return result.timing.median if result and result.timing else math.nan
-
-    def lost(label: str, shape: Shape) -> float:
-        error = results[label][Heat(shape, hard=True)].error
-        return math.nan if error is None else digits_lost(error)
-
     return render(
-        "ridgecheck.bench.compare",
+        "ridgecheck.bench",
         "comparison.html",
         standings=standings,
         headlines=headlines(standings),
         legend=LEGEND,
-        scaling=scaling_plot(list(results), seconds),
-        accuracy=speed_accuracy_plot(list(results), partial(seconds, hard=True), lost),
-        tables=[*main_tables(standings), reference_errors(standings)],
+        comparison=comparison(standings),
+        scaling=scaling_plot(standings.records),
+        accuracy=speed_accuracy_plot(standings.records, _largest(standings.heats)),
+        background=background(standings),
     )
+
+
+def _largest(heats: list[Heat]) -> list[Heat]:
+    """The largest tall shape and the largest wide one, each as an ordinary and a hard problem."""
+    ordinary = sorted((heat for heat in heats if not heat.hard), key=lambda heat: heat.size)
+    by_side = {heat.shape.p > heat.shape.n: heat.shape for heat in ordinary}
+    return [Heat(shape, hard) for shape in by_side.values() for hard in (False, True)]

@@ -1,4 +1,4 @@
-"""Making asv's published pages work with no network, and from the first commit."""
+"""Making asv's published pages work with no network."""
 
 import re
 import shutil
@@ -21,11 +21,6 @@ ASSETS = {
 }
 # The integrity hashes go too: npm's copies are not byte for byte the CDNs', and npm checks its own.
 REMOTE_FILE = re.compile(r'"https://[^"]*/([^"/]+)" integrity="[^"]*" crossorigin="anonymous"')
-# Thumbnails draw lines only, so with one commit they would be blank.
-SHOW_POINTS = (
-    "<script>$.plot.plugins.push({init: function () {}, options: "
-    "{series: {points: {show: true}}, yaxis: {autoscaleMargin: 0.15}}});</script>"
-)
 # The plugin that sets bars side by side subtracts their labels, and NaN would blank the chart.
 BAR_SPACING = "pixelInXWidthEquivalent = AxeSize / gridDimSize"
 NPM_SECONDS = 120
@@ -76,5 +71,5 @@ def localise(site: Path, modules: Path) -> None:
         source = (modules / place).read_text(encoding="utf-8")
         mended = source.replace(BAR_SPACING, f"{BAR_SPACING} || 0")
         (site / "vendor" / name).write_text(mended, encoding="utf-8")
-    html = REMOTE_FILE.sub(r'"vendor/\1"', html).replace("</head>", f"{SHOW_POINTS}</head>")
+    html = REMOTE_FILE.sub(r'"vendor/\1"', html)
     page.write_text(html, encoding="utf-8")

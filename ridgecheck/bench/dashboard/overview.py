@@ -1,43 +1,42 @@
 """The dashboard's first page."""
 
-import math
 from urllib.parse import urlencode
 
 from matplotlib.figure import Figure
 
-from ridgecheck.bench.dashboard.heat_map import crossover_figure
-from ridgecheck.bench.dashboard.measurements import Measured, Run
+from ridgecheck.bench.costs import ROUTES
+from ridgecheck.bench.crossover import SEARCHES, Crossing
+from ridgecheck.bench.dashboard.heat_map import crossover_figure, crossover_panels
+from ridgecheck.bench.dashboard.measurements import Measured, Reading, Run
+from ridgecheck.bench.dashboard.solvers import HARD_HEATS, SOLVE, records, unexplained_failures
 from ridgecheck.bench.plots import scaling_plot, speed_accuracy_plot
+from ridgecheck.bench.records import Record
 from ridgecheck.bench.shapes import CROSSOVER_ROWS, SCALING_SIZE
+from ridgecheck.bench.tables import LEGEND, Cell, Table, accusations, head_to_head, mark
 from ridgecheck.bench.timing import format_seconds
-from ridgecheck.pages.figures import inline_svg
 from ridgecheck.pages.rendering import render
 
-SOLVE = "solvers.Solve.time_call"
 CROSSOVER = "solvers.Crossover.track_value"
-HARD_SOLVE = "accuracy.HardSolve.time_call"
-DIGITS_LOST = "accuracy.Digits.track_value"
 
 
 def overview(run: Run, notes: list[str]) -> str:
-    solve, hard_solve, lost = run[SOLVE], run[HARD_SOLVE], run[DIGITS_LOST]
-    description = "Primal time over dual time across n and p, with the crossover"
-    figures = {
-        "crossover": inline_svg(crossover_picture(run), description)
-        if solve.has_values()
-        else None,
-        "scaling": scaling_plot(solve.axis("solver"), lambda name, shape: solve.at(name, *shape)),
-        "accuracy": speed_accuracy_plot(hard_solve.axis("solver"), hard_solve.at, lost.at),
-    }
+    solvers, crossings = records(run), _crossings(run)
     return render(
-        "ridgecheck.bench.dashboard",
+        "ridgecheck.bench",
         "overview.html",
         run=run,
         notes=notes,
-        figures=figures,
-        crossings=_crossings(run),
+        accusations=accusations(solvers),
+        faults={solver.name: mark(solver.fault) for solver in solvers if solver.fault},
+        failures=unexplained_failures(run),
+        comparison=_comparison(solvers),
+        legend=LEGEND,
+        crossings=crossings,
+        crossover=crossover_panels(run[SOLVE], crossings) if run[SOLVE].has_values() else [],
+        scaling=scaling_plot(solvers),
+        accuracy=speed_accuracy_plot(solvers, HARD_HEATS),
         scaling_size=SCALING_SIZE,
-        format_cell=_format_cell,
+        format_reading=_format_reading,
         graph_link=_graph_link,
     )
 
@@ -46,19 +45,27 @@ def crossover_picture(run: Run) -> Figure:
     return crossover_figure(run[SOLVE], _crossings(run))
 
 
-def _crossings(run: Run) -> dict[int, float]:
-    aspects = {n: run[CROSSOVER].at("measured", n) for n in CROSSOVER_ROWS}
-    return {n: aspect for n, aspect in aspects.items() if math.isfinite(aspect)}
+def _crossings(run: Run) -> dict[int, Crossing]:
+    found = {n: Crossing.of(run[CROSSOVER].at(one, n) for one in SEARCHES) for n in CROSSOVER_ROWS}
+    return {n: crossing for n, crossing in found.items() if crossing}
 
 
-def _format_cell(value: float | None, unit: str) -> str:
-    if value is None:
-        return "failed"
-    if math.isnan(value):
-        return "skipped"
+def _comparison(solvers: list[Record]) -> Table | None:
+    """The user's solvers beside `fit`."""
+    own = [solver for solver in solvers if solver.name not in ROUTES]
+    heats = list(dict.fromkeys(heat for solver in own for heat in solver.results))
+    rivals = own + [solver for solver in solvers if solver.name == "fit"]
+    return head_to_head("Your solvers", rivals, heats) if own else None
+
+
+def _format_reading(reading: Reading | None, unit: str) -> Cell:
+    if reading is None:
+        return Cell("not run", "muted")
+    if (value := reading.value) is None:
+        return mark("failed")
     if unit == "bytes":
-        return f"{value / 2**20:,.0f} MiB"
-    return format_seconds(value) if unit == "seconds" else f"{value:.2f}"
+        return Cell(f"{value / 2**20:,.0f} MiB")
+    return Cell(format_seconds(value) if unit == "seconds" else f"{value:.2f}")
 
 
 def _graph_link(benchmark: Measured, **fixed: int) -> str:

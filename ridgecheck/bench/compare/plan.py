@@ -1,41 +1,29 @@
-"""The problems on which solvers are compared."""
+"""Choosing the problems of a comparison."""
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from ridgecheck.bench.costs import cost
-from ridgecheck.bench.datasets import Dataset, gaussian, ill_conditioned
+from ridgecheck.bench.heats import Heat
 from ridgecheck.bench.machine import spare_bytes
 from ridgecheck.bench.shapes import EXACTLY_SOLVED, GENOMICS, SCALING_SIZE, SIZES, SQUARE, Shape
 from ridgecheck.errors import UsageError
 
 
-class Heat(NamedTuple):
-    """One problem that all the solvers meet."""
-
-    shape: Shape
-    hard: bool = False
-
-    def dataset(self) -> Dataset:
-        return ill_conditioned(self.shape) if self.hard else gaussian(self.shape)
-
-    def __str__(self) -> str:
-        return f"{self.shape} hard" if self.hard else str(self.shape)
-
-
 def plan(shapes: Sequence[str], *, quick: bool) -> list[Heat]:
-    """Return the given shapes or else the usual ones, after the two ill-conditioned problems.
+    """Return the given shapes or else the usual ones, each as an ordinary and a hard problem.
 
-    The order is by size, so that a solver that runs out of time is spared the larger shapes.
+    A solver that runs out of time is spared the shapes that are as large. So the order is by
+    size, and the hard problems, which slow an iterative solver down, come last.
     """
     chosen = {parse_shape(text) for text in shapes}
     if not chosen:
         chosen = {GENOMICS} if quick else {GENOMICS, SQUARE}
         for size in SIZES[:-1:2] if quick else SIZES:
             chosen |= {Shape(size, SCALING_SIZE), Shape(SCALING_SIZE, size)}
-    ordered = sorted(chosen, key=lambda shape: (shape.n * shape.p, shape.p))
-    return [Heat(shape, hard=True) for shape in EXACTLY_SOLVED] + [Heat(shape) for shape in ordered]
+    heats = [Heat(shape) for shape in chosen]
+    heats += [Heat(shape, hard=True) for shape in chosen.union(EXACTLY_SOLVED)]
+    return sorted(heats, key=lambda heat: (heat.hard, heat.size))
 
 
 def parse_shape(text: str) -> Shape:
