@@ -55,3 +55,23 @@ def offline_visit(url):
         page.on("pageerror", lambda error: visit.problems.append(str(error)))
         page.goto(url)
         yield visit
+
+
+# The size on screen and the colour of each label in the figures.
+FIGURE_TEXT = """() => [...document.querySelectorAll("figure svg text")].map(text => ({
+    pixels: parseFloat(getComputedStyle(text).fontSize) * Math.hypot(
+        text.getScreenCTM().a, text.getScreenCTM().b),
+    colour: getComputedStyle(text).fill,
+}))"""
+
+
+def assert_readable_on_a_dark_phone(page):
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.emulate_media(color_scheme="dark")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+    assert page.eval_on_selector("#comparison .scroll", "box => box.scrollWidth <= box.clientWidth")
+    labels = page.evaluate(FIGURE_TEXT)
+    assert min(label["pixels"] for label in labels) >= 8.5
+    colours = {label["colour"] for label in labels}
+    assert page.evaluate("getComputedStyle(document.body).color") in colours
+    assert "rgb(0, 0, 0)" not in colours

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
-from tests.browser import offline_visit
+from tests.browser import assert_readable_on_a_dark_phone, offline_visit
 
 MARKUP = "<img src=x onerror=alert(1)> [bold]$x^$"
 FILE = "_<b>$ridge$.py"
@@ -46,6 +46,7 @@ def breaks(X, y, lam):
     raise ValueError({MARKUP!r})
 """
 NAMES = ("primal", "declared", "wrong_when_wide", "hangs", "breaks", "wrong_when_hard")
+SETBACKS = ("wrong", "timed out", "out of memory", "skipped")
 
 
 def bench(folder, *arguments):
@@ -64,9 +65,10 @@ def outcome(tmp_path_factory):
         *("--quick", "--timeout=1.5", "--json=out.json", "--html=out.html"),
     )
     assert run.returncode == 1, run.stderr
-    solvers = json.loads((folder / "out.json").read_text())["solvers"]
+    document = json.loads((folder / "out.json").read_text())
+    solvers = document["solvers"]
     by_name = {solver["name"].removeprefix(f"{FILE}:"): solver for solver in solvers}
-    return SimpleNamespace(folder=folder, text=run.stdout, solvers=by_name)
+    return SimpleNamespace(folder=folder, text=run.stdout, solvers=by_name, document=document)
 
 
 def result(outcome, name, n, p):
@@ -98,7 +100,7 @@ def test_a_solver_that_is_wrong_anywhere_wins_nowhere(outcome):
 
 def test_an_answer_without_a_right_digit_is_wrong_whatever_its_bound(outcome):
     hard = [one for one in outcome.solvers["wrong_when_hard"]["results"] if one["hard"]]
-    assert [(one["status"], one["fastest"]) for one in hard] == [("wrong", False)] * 2
+    assert [(one["status"], one["fastest"]) for one in hard] == [("wrong", False)] * 4
 
 
 def test_every_problem_has_one_winner(outcome):
@@ -130,11 +132,30 @@ def test_nothing_is_left_behind(outcome):
 
 def test_the_page_stands_alone_and_keeps_names_as_text(outcome):
     with offline_visit((outcome.folder / "out.html").as_uri()) as visit:
-        assert visit.page.locator("svg").count() == 2
+        assert visit.page.locator("svg").count() == 6
         assert visit.page.locator("img, b, script").count() == 0
         assert MARKUP in visit.page.inner_text("main")
-        assert f"{FILE}:primal" in visit.page.locator("svg").first.text_content()
+        assert f"{FILE}:primal" in visit.page.locator(".key").first.inner_text()
         assert visit.problems == []
+
+
+def test_the_winner_is_one_of_the_named_solvers_that_was_never_wrong(outcome):
+    winners = {row["winner"] for row in outcome.document["comparison"]}
+    assert winners <= {f"{FILE}:{name}" for name in ("primal", "declared", "hangs")}
+    assert len(outcome.document["comparison"]) == 8
+
+
+def test_the_page_tells_wrong_from_timed_out_and_out_of_memory(outcome):
+    look = "mark => ['color', 'background', 'border'].map(key => getComputedStyle(mark)[key])"
+    with offline_visit((outcome.folder / "out.html").as_uri()) as visit:
+        banner = visit.page.inner_text(".banner.bad:has-text('wrong_when_wide')")
+        assert "is not ranked (wrong). It fails at 5 \N{MULTIPLICATION SIGN} 210" in banner
+        assert "coef is not finite" in banner
+        assert "not drawn" in visit.page.inner_text(".key li:has-text('wrong_when_wide')")
+        table = visit.page.locator("#comparison table")
+        marks = [table.get_by_text(text, exact=True).first for text in SETBACKS]
+        assert len({str(mark.evaluate(look)) for mark in marks}) == len(SETBACKS)
+        assert_readable_on_a_dark_phone(visit.page)
 
 
 def test_bench_and_check_agree_on_a_solver_that_raises_when_it_does_not_converge(folder):
@@ -161,6 +182,7 @@ def test_bench_and_check_agree_on_a_solver_that_raises_when_it_does_not_converge
     [
         ("absent.py:fit", "There is no file absent.py"),
         ("reference.loo_path", "has no `fit`"),
+        (f"--html={__file__}/under-a-file.html", "Cannot write"),
         ("--threads=0", "at least 1"),
         ("--timeout=nan", "positive number"),
     ],
@@ -169,3 +191,4 @@ def test_bad_usage_gets_a_message_and_status_2(tmp_path, argument, message):
     run = bench(tmp_path, argument)
     assert run.returncode == 2
     assert message in run.stderr
+    assert run.stdout == ""

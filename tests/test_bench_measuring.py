@@ -2,6 +2,8 @@
 
 import json
 import math
+import timeit
+from itertools import chain, repeat
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +13,7 @@ from ridgecheck import reference
 from ridgecheck.bench import costs, workloads
 from ridgecheck.bench.accuracy import ALL_DIGITS, digits_lost
 from ridgecheck.bench.compare.plan import parse_shape, plan
-from ridgecheck.bench.crossover import crossover
+from ridgecheck.bench.crossover import Crossing, crossover
 from ridgecheck.bench.datasets import gaussian, ill_conditioned
 from ridgecheck.bench.settings import CANDIDATES_VARIABLE, candidate_targets
 from ridgecheck.bench.shapes import EXACTLY_SOLVED, GENOMICS, Shape
@@ -59,6 +61,19 @@ def test_the_crossover_is_found_on_either_side_of_square(aspect):
 @pytest.mark.parametrize("ratio", [0.5, 2.0])
 def test_routes_that_never_cross_have_no_crossover(ratio):
     assert math.isnan(crossover(200, lambda shape: ratio))
+
+
+def test_one_stray_search_widens_the_spread_and_leaves_the_crossover():
+    assert str(Crossing.of([1.01, 2.13, math.nan, 1.02])) == "1.02 (1.01 to 2.13)"
+    assert Crossing.of([math.nan]) is None
+
+
+def test_interrupted_calls_do_not_move_the_ratio_of_the_routes(monkeypatch):
+    # Every call of the dual but its third is interrupted.
+    seconds = {"primal": repeat(2.0), "dual": chain([9.0, 9.0, 1.0], repeat(9.0))}
+    monkeypatch.setattr(workloads, "once", lambda route, dataset: route)
+    monkeypatch.setattr(timeit, "timeit", lambda route, number: next(seconds[route]))
+    assert workloads.primal_over_dual(Shape(2, 2)) == 2
 
 
 def test_operation_counts_put_the_crossover_at_square():
@@ -124,6 +139,7 @@ def test_a_candidates_name_reaches_asv_without_markup(monkeypatch):
 def test_given_shapes_replace_the_usual_ones_smallest_first():
     heats = plan(["500x40", "3x5", "3x5"], quick=False)
     assert [heat.shape for heat in heats if not heat.hard] == [(3, 5), (500, 40)]
+    assert {heat.shape for heat in heats if heat.hard} == {(3, 5), (500, 40), *EXACTLY_SOLVED}
 
 
 @pytest.mark.parametrize(

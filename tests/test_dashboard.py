@@ -12,17 +12,19 @@ from urllib.parse import urlsplit
 import psutil
 import pytest
 
-from ridgecheck.bench.dashboard import offline, site
+from ridgecheck.bench.dashboard import offline, running, site
 from ridgecheck.bench.dashboard.checkout import Checkout
-from ridgecheck.bench.dashboard.measurements import Measured, Run, latest_run
+from ridgecheck.bench.dashboard.measurements import Measured, Reading, Run, latest_run
 from ridgecheck.bench.dashboard.overview import overview
 from ridgecheck.bench.dashboard.server import open_server
+from ridgecheck.bench.heats import Heat
+from ridgecheck.bench.shapes import Shape
 from ridgecheck.errors import UsageError
 from tests.browser import offline_visit
+from tests.clones import commit_copy
 
 pytest.importorskip("asv")
 
-PROJECT = Path(__file__).parents[1]
 CELLS = (
     r"Solve.*'(primal|dual)', (60|200), (60|200)\)",
     r"Crossover.*, 60\)",
@@ -43,20 +45,8 @@ HAS_INK = """selector => [...document.querySelectorAll(selector)].some(canvas =>
 })"""
 
 
-def commit_copy(root):
-    for part in ("ridgecheck", "benchmarks"):
-        shutil.copytree(PROJECT / part, root / part)
-    for name in ("asv.conf.json", ".gitignore"):
-        shutil.copy(PROJECT / name, root)
-    author = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid"]
-    for command in (["init"], ["add", "."], [*author, "commit", "--no-gpg-sign", "-m", "Copy"]):
-        subprocess.run(["git", *command], cwd=root, check=True, capture_output=True)
-
-
 @pytest.fixture(scope="module")
 def dashboard(tmp_path_factory):
-    if shutil.which("git") is None:
-        pytest.skip("git is not on PATH")
     root, home = tmp_path_factory.mktemp("clone"), tmp_path_factory.mktemp("home")
     commit_copy(root)
     (root / "mine").mkdir()
@@ -79,7 +69,7 @@ def dashboard(tmp_path_factory):
             urls = (line.split()[1] for line in process.stdout if line.startswith("Serving"))
             url = next(urls, None) or pytest.fail("the dashboard ended without serving")
             checkout = Checkout(root)
-            run = latest_run(checkout.results, checkout.head())
+            run = latest_run([checkout.results], checkout.head())
             yield SimpleNamespace(url=url, checkout=checkout, run=run, pid=process.pid)
         finally:
             process.send_signal(signal.SIGTERM)
@@ -97,6 +87,7 @@ def test_the_run_records_the_crossover_and_its_threads(dashboard):
 def test_a_candidate_joins_the_run(dashboard):
     lost = dashboard.run["accuracy.Digits.track_value"]
     assert lost.at("mine/_b_.py:fit", "20x200") > lost.at("svd", "20x200") > 0
+    assert dashboard.run.judged["mine/_b_.py:fit", Heat(Shape(20, 200), hard=True)].status == "ok"
 
 
 def test_the_server_listens_on_loopback_only(dashboard):
@@ -109,7 +100,7 @@ def test_the_server_listens_on_loopback_only(dashboard):
 def test_the_first_page_shows_the_crossover_offline(dashboard):
     with offline_visit(dashboard.url) as visit:
         assert visit.page.inner_text("h1").startswith("The dual overtakes the primal at p/n = ")
-        assert visit.page.locator("svg").count() == 3
+        assert visit.page.locator("svg").count() == 6
         assert visit.page.locator("#crossover use").first.is_visible()
         assert visit.problems == []
 
@@ -135,16 +126,21 @@ def test_without_npm_the_overview_is_built_and_says_what_is_missing(
 ):
     shutil.rmtree(dashboard.checkout.workspace / "assets", ignore_errors=True)
     monkeypatch.setattr(offline.shutil, "which", lambda name: None)
-    (note,) = site.build(dashboard.checkout, dashboard.run, tmp_path, [])
+    (note,) = site.build(dashboard.checkout, dashboard.run, tmp_path, measure=False)
     assert "npm is not on PATH" in note
     assert "npm is not on PATH" in (tmp_path / "index.html").read_text()
 
 
 def test_a_run_with_nothing_but_a_failure_still_has_a_page():
-    failed = Measured("selection.GCV.time_call", "seconds", {"shape": ["<i>"]}, {("<i>",): None})
+    failed = Measured(
+        "selection.GCV.time_call",
+        "seconds",
+        {"shape": ["<i>"]},
+        {("<i>",): Reading(None, "0" * 40)},
+    )
     machine = dict.fromkeys(("machine", "cpu", "python"), "")
     page = overview(Run("0" * 40, machine, {failed.name: failed}), [])
-    assert "did not measure the crossover" in page
+    assert "has not been measured" in page
     assert "selection.GCV.time_call(&lt;i&gt;)" in page
 
 
@@ -162,7 +158,7 @@ def test_outside_a_checkout_the_message_points_to_bench(tmp_path):
 
 def test_no_results_is_an_error_with_a_remedy(tmp_path):
     with pytest.raises(UsageError, match="Leave out --no-run"):
-        latest_run(tmp_path / "absent", "0" * 40)
+        latest_run([tmp_path / "absent"], "0" * 40)
 
 
 def test_a_busy_port_is_refused(tmp_path):
@@ -172,5 +168,5 @@ def test_a_busy_port_is_refused(tmp_path):
 
 def test_a_wrong_candidate_is_refused_before_the_run(tmp_path):
     (tmp_path / "wrong.py").write_text("def fit(X, y, lam):\n    return X.T @ y\n")
-    with pytest.raises(UsageError, match="outside the textbook error bound"):
-        Checkout(tmp_path).admit(f"{tmp_path / 'wrong.py'}:fit")
+    with pytest.raises(UsageError, match="where rounding allows"):
+        running.admit(Checkout(tmp_path), f"{tmp_path / 'wrong.py'}:fit")

@@ -61,7 +61,8 @@ def accusations(records: Sequence[Record]) -> list[Cell]:
         Cell(
             f"{one.name} is not ranked ({one.fault}).",
             "bad",
-            f"It fails {one.explain(one.fault).rstrip('.')}. Run ridgecheck check on it to see why.",
+            f"It fails {one.explain(one.fault).rstrip('.')}. "
+            "Run ridgecheck check on it to see why.",
         )
         for one in records
         if one.fault
@@ -71,7 +72,7 @@ def accusations(records: Sequence[Record]) -> list[Cell]:
 def _entry(record: Record, heat: Heat) -> Cell:
     if (result := record.results.get(heat)) is None:
         return Cell("not run", "muted")
-    digits = "" if math.isnan(result.digits) else f"{result.digits:.0f} digits"
+    digits = "" if math.isnan(result.digits) else f"({result.digits:.0f} digits)"
     if result.status != "ok":
         return mark(result.status)._replace(detail=digits)
     return Cell(str(result.timing or "-"), "muted" if record.fault else "", digits)
@@ -83,6 +84,6 @@ def _winner(records: Sequence[Record], heat: Heat) -> Cell:
     if ahead.runner_up is None or ahead.factor is None:
         return Cell(ahead.winner.name, "good", "(alone)")
     if not ahead.is_clear:
-        pair = f"{ahead.winner.name} and {ahead.runner_up.name}" if len(records) > 2 else ""
+        pair = f"({ahead.winner.name}, {ahead.runner_up.name})" if len(records) > 2 else ""
         return Cell("level", "", pair)
     return Cell(ahead.winner.name, "good", f"by {format_factor(ahead.factor)}")

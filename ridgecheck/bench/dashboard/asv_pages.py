@@ -22,6 +22,9 @@ SORTING = {
 FEED = (
     '<link rel="alternate" type="application/atom+xml" title="Regressions" href="regressions.xml"/>'
 )
+FAULTS_TAB = Markup(
+    '<li><a href="../#faults" style="color: #b3261e" title="{}">Solvers at fault: {}</a></li>'
+)
 LAST_TAB = '<li id="nav-li-graphdisplay">'
 
 
@@ -37,8 +40,7 @@ def mend(site: Path, records: Sequence[Record]) -> None:
     tabs = Markup('<li><a href="../">Overview</a></li>')
     if faulty:
         reasons = "\n".join(f"{line.text} {line.detail}" for line in accusations(faulty))
-        link = '<li><a href="../#faults" style="color: #b3261e" title="{}">Solvers at fault: {}</a></li>'
-        tabs += Markup(link).format(reasons, len(faulty))
+        tabs += FAULTS_TAB.format(reasons, len(faulty))
     _replace(site / "index.html", LAST_TAB, str(tabs) + LAST_TAB)
     # The graphs go by position, so these files hold every label.
     for path in (site / "index.json", *site.glob("graphs/**/summary.json")):
