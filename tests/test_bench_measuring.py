@@ -72,7 +72,7 @@ def test_interrupted_calls_do_not_move_the_ratio_of_the_routes(monkeypatch):
     # Every call of the dual but its third is interrupted.
     seconds = {"primal": repeat(2.0), "dual": chain([9.0, 9.0, 1.0], repeat(9.0))}
     monkeypatch.setattr(workloads, "once", lambda route, dataset: route)
-    monkeypatch.setattr(timeit, "timeit", lambda route, number: next(seconds[route]))
+    monkeypatch.setattr(timeit, "timeit", lambda route, timer, number: next(seconds[route]))
     assert workloads.primal_over_dual(Shape(2, 2)) == 2
 
 

@@ -45,6 +45,12 @@ def single_call(call: Call) -> Timer:
     return lambda: timeit.timeit(call, number=1)
 
 
+def processor_time(call: Call) -> Timer:
+    """Time one call a sample, leaving out the turns that other programs take in a long call."""
+    # Some sandboxes advance that clock only every few milliseconds.
+    return lambda: timeit.timeit(call, timer=time.thread_time, number=1) or single_call(call)()
+
+
 def interleave(
     timers: Mapping[str, Timer], *, rounds: int, seconds: float, most_rounds: int = MOST_ROUNDS
 ) -> dict[str, Timing]:

@@ -11,7 +11,7 @@ from ridgecheck import oracle, reference
 from ridgecheck.arrays import Array
 from ridgecheck.bench.datasets import Dataset, gaussian, penalty_grid
 from ridgecheck.bench.shapes import Shape
-from ridgecheck.bench.timing import Call, interleave, single_call
+from ridgecheck.bench.timing import Call, interleave, processor_time
 
 NEW_ROWS = 100
 
@@ -74,7 +74,7 @@ def seconds_per_case(profile: str) -> Call:
 
 def primal_over_dual(shape: Shape) -> float:
     """Measure the ratio of the two routes' fastest calls: other work can only add time."""
-    timers = {route: single_call(once(route, gaussian(shape))) for route in ("primal", "dual")}
+    timers = {route: processor_time(once(route, gaussian(shape))) for route in ("primal", "dual")}
     timings = interleave(timers, rounds=3, seconds=0.25, most_rounds=500)
     return timings["primal"].best / timings["dual"].best
 
