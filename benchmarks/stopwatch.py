@@ -1,7 +1,7 @@
 """Timing single calls on request, so that two commits can take turns.
 
-Each line of input names a benchmark and the place of a cell. The answer is the seconds of one
-call, or an empty line if the cell does not run on this commit.
+Each line of input names a benchmark and the place of a cell. The answer is the processor time of
+one call, or an empty line if the cell does not run on this commit.
 """
 
 import sys
@@ -10,7 +10,7 @@ from functools import lru_cache
 from importlib import import_module
 from itertools import product
 
-from ridgecheck.bench.timing import Timer, single_call
+from ridgecheck.bench.timing import Timer, processor_time
 
 
 @lru_cache(maxsize=1)
@@ -19,7 +19,7 @@ def timer_for(request: str) -> Timer:
     module, suite, _ = name.split(".")
     benchmark = getattr(import_module(f"benchmarks.{module}"), suite)()
     benchmark.setup(*list(product(*benchmark.params))[int(place)])
-    return single_call(benchmark.call)
+    return processor_time(benchmark.call)
 
 
 if __name__ == "__main__":

@@ -69,7 +69,9 @@ def assert_readable_on_a_dark_phone(page):
     page.set_viewport_size({"width": 390, "height": 800})
     page.emulate_media(color_scheme="dark")
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
-    assert page.eval_on_selector("#comparison .scroll", "box => box.scrollWidth <= box.clientWidth")
+    assert page.eval_on_selector_all(
+        ".scroll", "all => all.every(box => box.scrollWidth <= box.clientWidth)"
+    )
     labels = page.evaluate(FIGURE_TEXT)
     assert min(label["pixels"] for label in labels) >= 8.5
     colours = {label["colour"] for label in labels}

@@ -15,10 +15,11 @@ from ridgecheck.bench.dashboard import running, site, store
 from ridgecheck.bench.dashboard.checkout import Checkout
 from ridgecheck.bench.dashboard.measurements import latest_run
 from ridgecheck.bench.dashboard.server import address, open_server
-from ridgecheck.bench.dashboard.solvers import SOLVE
+from ridgecheck.bench.dashboard.solvers import SOLVE, records
 from ridgecheck.bench.heats import Heat
 from ridgecheck.bench.records import Result
 from ridgecheck.bench.shapes import Shape
+from ridgecheck.errors import UsageError
 from tests.browser import assert_readable_on_a_dark_phone, offline_visit
 from tests.clones import commit, commit_copy
 
@@ -32,7 +33,7 @@ SUBJECT = "Slow <i>GCV</i> down"
 # So far beyond any noise that the verdict does not depend on the machine's load.
 DELAY = """
 def {name}(*arguments, _call={name}):
-    __import__("time").sleep(0.1)
+    sum(range(2_000_000))
     return _call(*arguments)
 """
 
@@ -153,6 +154,18 @@ def test_a_second_run_of_a_commit_adds_to_the_first(tmp_path):
     run = latest_run([tmp_path / "history"], "0" * 40)
     assert [run[SOLVE].at(*cell) for cell in first] == [2, 1, 3]
     assert run.failures() == []
+
+
+def test_a_forgotten_solver_leaves_and_the_others_stay(tmp_path):
+    times = {("a:fit", 200, 20): None, ("b:fit", 200, 20): 3.0, ("fit", 200, 20): 1.0}
+    file = write_run(tmp_path, "0" * 40, 1, {SOLVE: times}, ["a:fit", "b:fit"])
+    journal.append(file.journal, "a:fit", Heat(Shape(200, 20)), Result("wrong"))
+    store.forget("a:fit", [tmp_path])
+    run = latest_run([tmp_path], "0" * 40)
+    assert [record.name for record in records(run)] == ["fit", "b:fit"]
+    assert run[SOLVE].at("b:fit", 200, 20) == 3
+    with pytest.raises(UsageError, match="Those saved are: b:fit"):
+        store.forget("fit", [tmp_path])
 
 
 def test_a_run_with_uncommitted_edits_is_shown_but_leaves_the_history_alone(history, monkeypatch):

@@ -73,6 +73,7 @@ def _entry(record: Record, heat: Heat) -> Cell:
     if (result := record.results.get(heat)) is None:
         return Cell("not run", "muted")
     digits = "" if math.isnan(result.digits) else f"({result.digits:.0f} digits)"
+    digits = digits.replace("(1 digits", "(1 digit")
     if result.status != "ok":
         return mark(result.status)._replace(detail=digits)
     return Cell(str(result.timing or "-"), "muted" if record.fault else "", digits)

@@ -3,6 +3,7 @@
 import time
 import timeit
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -40,15 +41,11 @@ def stopwatch(call: Call) -> Timer:
     return lambda: timeit.timeit(call, number=number) / number
 
 
-def single_call(call: Call) -> Timer:
-    """Time one call a sample. On a busy machine, only a short sample can escape interruption."""
-    return lambda: timeit.timeit(call, number=1)
-
-
 def processor_time(call: Call) -> Timer:
-    """Time one call a sample, leaving out the turns that other programs take in a long call."""
+    """Time one call a sample, leaving out the turns that other programs take during it."""
+    timer = partial(timeit.timeit, call, number=1)
     # Some sandboxes advance that clock only every few milliseconds.
-    return lambda: timeit.timeit(call, timer=time.thread_time, number=1) or single_call(call)()
+    return lambda: timer(timer=time.thread_time) or timer()
 
 
 def interleave(

@@ -16,6 +16,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--no-run", action="store_true", help="show the results that asv has saved already"
     )
+    parser.add_argument(
+        "--forget",
+        action="append",
+        default=[],
+        metavar="SOLVER",
+        help="delete the saved results of one of your solvers, named as on the pages",
+    )
     parser.add_argument("--no-serve", action="store_true", help="write the pages and stop")
     parser.add_argument(
         "--output", type=Path, metavar="DIR", help="where the pages go (default: .asv/dashboard)"
@@ -31,6 +38,8 @@ def run(arguments: argparse.Namespace) -> int:
     from ridgecheck.bench.dashboard.measurements import latest_run
     from ridgecheck.bench.dashboard.server import address, open_server
     from ridgecheck.bench.dashboard.solvers import records, unexplained_failures
+    from ridgecheck.bench.dashboard.store import forget
+    from ridgecheck.bench.settings import asv_name
     from ridgecheck.bench.tables import accusations
     from ridgecheck.errors import UsageError
     from ridgecheck.printable import plain
@@ -46,6 +55,8 @@ def run(arguments: argparse.Namespace) -> int:
             server = stack.enter_context(open_server(folder, arguments.port))
         targets = [running.admit(checkout, target) for target in arguments.targets]
         site.claim(folder)
+        for solver in arguments.forget:
+            forget(solver, [checkout.results, checkout.uncommitted])
 
         if not arguments.no_run:
             print(f"Running the benchmarks. asv's output is in {checkout.log}", flush=True)
@@ -53,7 +64,8 @@ def run(arguments: argparse.Namespace) -> int:
         results = latest_run(checkout.results_to_show(), checkout.head())
         for note in site.build(checkout, results, folder, measure=not arguments.no_run):
             print(note)
-        for line in accusations(records(results)):
+        solvers = records(results)
+        for line in accusations(solvers):
             print(plain(f"{line.text} {line.detail}"))
         if failures := unexplained_failures(results):
             print(
@@ -65,4 +77,7 @@ def run(arguments: argparse.Namespace) -> int:
             print(f"Serving {address(server)} until Ctrl-C", flush=True)
             with suppress(KeyboardInterrupt):
                 server.serve_forever()
-    return 1 if results.failures() else 0
+    # A solver that only an earlier run named stays marked, but does not fail this run.
+    judged = set(map(asv_name, targets))
+    faulty = [one for one in solvers if one.fault and (arguments.no_run or one.name in judged)]
+    return 1 if failures or faulty else 0

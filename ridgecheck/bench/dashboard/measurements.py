@@ -8,7 +8,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ridgecheck.bench import journal
-from ridgecheck.bench.dashboard.store import ResultFile, definitions, is_skipped, result_files
+from ridgecheck.bench.dashboard.store import (
+    SOLVER_AXIS,
+    ResultFile,
+    definitions,
+    is_skipped,
+    label,
+    result_files,
+)
 from ridgecheck.bench.heats import Heat
 from ridgecheck.bench.records import Result
 from ridgecheck.errors import UsageError
@@ -77,11 +84,6 @@ class Run:
         return sorted(commits - {self.commit})
 
 
-def label(representation: str) -> str:
-    """asv stores the repr of each parameter."""
-    return representation.strip("'")
-
-
 def latest_run(folders: Sequence[Path], head: str) -> Run:
     """Lay one machine's results over each other: by folder, and then by commit up to the head."""
 
@@ -110,6 +112,8 @@ def latest_run(folders: Sequence[Path], head: str) -> Run:
                         cell["result"], file.commit, quartiles, cell["stats_repeat"] or 1
                     )
                     benchmark.cells[tuple(map(label, key))] = reading
+        if solvers := benchmark.axes.get(SOLVER_AXIS):  # the latest run may not have named them all
+            solvers += sorted({cell[0] for cell in benchmark.cells}.difference(solvers))
         benchmarks[name] = benchmark
     judged = {key: result for file in files for key, result in journal.read(file.journal).items()}
     return Run(latest.commit, latest.document["params"], benchmarks, judged)

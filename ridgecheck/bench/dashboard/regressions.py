@@ -23,8 +23,9 @@ from ridgecheck.files import write_atomically
 from ridgecheck.threads import thread_environment
 
 LEAST_SLOWDOWN = 1.2
-# Each in new processes, since the layout of a process's memory can favour it throughout.
-TRIALS = 2
+# The rounds and seconds of each trial. A short one clears most. Each has new processes, since the
+# layout of a process's memory can favour it throughout.
+TRIALS = ((3, 0.05), (5, 0.3), (5, 0.3))
 
 
 class Suspect(NamedTuple):
@@ -56,8 +57,8 @@ def sift(checkout: Checkout, site: Path, *, measure: bool) -> None:
                 suspects[key] = Suspect(benchmark["name"], cell or 0, before, after)
     if measure and suspects:
         print(f"Timing both commits again, for apparent slowdowns: {len(suspects)}", flush=True)
-        for _ in range(TRIALS):
-            is_real |= _retime(checkout, suspects)
+        for rounds, seconds in TRIALS:
+            is_real |= _retime(checkout, suspects, rounds, seconds)
             suspects = {key: one for key, one in suspects.items() if is_real.get(key)}
         write_atomically(notebook, json.dumps(is_real, indent=1))
     for regression, jumps in zip(listing["regressions"], keyed_jumps, strict=True):
@@ -72,7 +73,9 @@ def _is_of_a_users_solver(title: str, benchmark: dict[str, Any]) -> bool:
     return benchmark["param_names"][:1] == [SOLVER_AXIS] and not is_route
 
 
-def _retime(checkout: Checkout, suspects: dict[str, Suspect]) -> dict[str, bool]:
+def _retime(
+    checkout: Checkout, suspects: dict[str, Suspect], rounds: int, seconds: float
+) -> dict[str, bool]:
     """Say which are slower. One that cannot be timed on both commits is left out."""
     verdicts = {}
     for commits in {(one.before, one.after) for one in suspects.values()}:
@@ -81,7 +84,7 @@ def _retime(checkout: Checkout, suspects: dict[str, Suspect]) -> dict[str, bool]
             for key, suspect in suspects.items():
                 if (suspect.before, suspect.after) == commits:
                     timers = {one: partial(_ask, watches[one], suspect) for one in commits}
-                    timings = interleave(timers, rounds=5, seconds=0.3, most_rounds=200)
+                    timings = interleave(timers, rounds=rounds, seconds=seconds, most_rounds=200)
                     if len(timings) == 2:
                         before, after = (timings[one].best for one in commits)
                         verdicts[key] = after >= LEAST_SLOWDOWN * before

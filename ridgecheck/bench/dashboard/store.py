@@ -13,6 +13,9 @@ from pathlib import Path
 from typing import Any, Self, TypeAlias
 
 from ridgecheck.bench import journal
+from ridgecheck.bench.costs import ROUTES
+from ridgecheck.bench.heats import Heat
+from ridgecheck.bench.records import Result
 from ridgecheck.errors import UsageError
 from ridgecheck.files import write_atomically
 
@@ -68,13 +71,31 @@ class ResultFile:
             for key, cell in newer.cells(name, row["version"]).items():
                 if not is_skipped(cell["result"]):
                     cells[key] = cell
-            ordered = [cells.get(key, {"result": math.nan}) for key in product(*row["params"])]
-            for column in filter(_is_per_cell, row):
-                values = [cell.get(column) for cell in ordered]
-                row[column] = values if any(value is not None for value in values) else None
-            self.document["results"][name] = [row[one] for one in self.document["result_columns"]]
+            self._put(name, row, cells)
+        self._save(journal.read(self.journal) | journal.read(newer.journal))
+
+    def drop(self, solver: str) -> None:
+        for name in self.document["results"]:
+            row = self.row(name)
+            if row["params"] and repr(solver) in row["params"][0]:
+                cells = self.cells(name, row["version"])
+                row["params"][0].remove(repr(solver))
+                self._put(name, row, cells)
+        self._save(
+            {key: one for key, one in journal.read(self.journal).items() if key[0] != solver}
+        )
+
+    def _put(self, name: str, row: dict[str, Any], cells: dict[Key, dict[str, Any]]) -> None:
+        ordered = [cells.get(key, {"result": math.nan}) for key in product(*row["params"])]
+        for column in filter(_is_per_cell, row):
+            values = [cell.get(column) for cell in ordered]
+            row[column] = values if any(value is not None for value in values) else None
+        self.document["results"][name] = [row[one] for one in self.document["result_columns"]]
+
+    def _save(self, judged: dict[tuple[str, Heat], Result]) -> None:
         write_atomically(self.path, json.dumps(self.document))
-        for (solver, heat), result in journal.read(newer.journal).items():
+        self.journal.unlink(missing_ok=True)
+        for (solver, heat), result in judged.items():
             journal.append(self.journal, solver, heat, result)
 
 
@@ -105,14 +126,38 @@ def add_run(run: Path, history: Path) -> None:
         write_atomically(history / source.relative_to(run), source.read_text(encoding="utf-8"))
 
 
-def list_every_solver(folder: Path) -> None:
-    """Put each solver that has results back into the definitions, which asv's pages go by."""
+def list_every_solver(folder: Path) -> set[str]:
+    """Make the definitions, which asv's pages go by, list the solvers that have results.
+
+    Return the names of those that are not references.
+    """
     document, files = _read(folder / DEFINITIONS), list(result_files(folder))
+    routes, listed = list(map(repr, ROUTES)), set()
     for name, definition in definitions(folder).items():
         if definition["param_names"][:1] == [SOLVER_AXIS]:
-            stored = [key[0] for one in files for key in one.cells(name, definition["version"])]
-            document[name]["params"][0] = _union(definition["params"][0], sorted(stored))
+            stored = {key[0] for one in files for key in one.cells(name, definition["version"])}
+            document[name]["params"][0] = _union(routes, sorted(stored))
+            listed |= stored.difference(routes)
     write_atomically(folder / DEFINITIONS, json.dumps(document, indent=4))
+    return set(map(label, listed))
+
+
+def forget(solver: str, folders: Iterable[Path]) -> None:
+    """Delete every result of one of the user's solvers."""
+    folders = [folder for folder in folders if (folder / DEFINITIONS).exists()]
+    known = sorted(set().union(*map(list_every_solver, folders)))
+    if solver not in known:
+        saved = ", ".join(known) or "none"
+        raise UsageError(f"No solver of yours is saved as {solver}. Those saved are: {saved}.")
+    for folder in folders:
+        for file in result_files(folder):
+            file.drop(solver)
+        list_every_solver(folder)
+
+
+def label(representation: str) -> str:
+    """asv stores the repr of each parameter."""
+    return representation.strip("'")
 
 
 def _is_per_cell(column: str) -> bool:
