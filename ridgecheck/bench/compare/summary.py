@@ -2,6 +2,7 @@
 
 from ridgecheck.bench.compare.standings import Runner, Standings
 from ridgecheck.bench.ranking import format_factor, lead
+from ridgecheck.bench.records import Record
 from ridgecheck.bench.tables import Cell, Table, accusations, head_to_head, mark
 from ridgecheck.bench.timing import format_seconds
 
@@ -32,7 +33,10 @@ def comparison(standings: Standings) -> Table:
 def background(standings: Standings) -> list[Table]:
     tables = [_start_up(standings), _crossover(standings)]
     if standings.rivals != standings.references:
-        tables.insert(0, head_to_head("The references", standings.references, standings.heats))
+        routes = [
+            Record(one.name.removeprefix("reference."), one.results) for one in standings.references
+        ]
+        tables.insert(0, head_to_head("The references", routes, standings.heats))
     return [table for table in tables if table.rows]
 
 
