@@ -36,12 +36,10 @@ def mend(site: Path, records: Sequence[Record]) -> None:
     _replace(site / "index.html", FEED, "")
     _replace(site / "index.html", "</head>", f"{style}<script>{script}</script></head>")
 
-    faulty = [record for record in records if record.fault]
-    tabs = Markup('<li><a href="../">Overview</a></li>')
-    if faulty:
+    if faulty := [record for record in records if record.fault]:
         reasons = "\n".join(f"{line.text} {line.detail}" for line in accusations(faulty))
-        tabs += FAULTS_TAB.format(reasons, len(faulty))
-    _replace(site / "index.html", LAST_TAB, str(tabs) + LAST_TAB)
+        tab = str(FAULTS_TAB.format(reasons, len(faulty)))
+        _replace(site / "index.html", LAST_TAB, tab + LAST_TAB)
     # The graphs go by position, so these files hold every label.
     for path in (site / "index.json", *site.glob("graphs/**/summary.json")):
         for record in faulty:
