@@ -2,6 +2,8 @@
 
 import json
 import math
+import timeit
+from itertools import chain, repeat
 from pathlib import Path
 
 import numpy as np
@@ -10,12 +12,12 @@ import pytest
 from ridgecheck import reference
 from ridgecheck.bench import costs, workloads
 from ridgecheck.bench.accuracy import ALL_DIGITS, digits_lost
-from ridgecheck.bench.compare.heats import parse_shape, plan
-from ridgecheck.bench.crossover import crossover
+from ridgecheck.bench.compare.plan import parse_shape, plan
+from ridgecheck.bench.crossover import Crossing, crossover
 from ridgecheck.bench.datasets import gaussian, ill_conditioned
 from ridgecheck.bench.settings import CANDIDATES_VARIABLE, candidate_targets
 from ridgecheck.bench.shapes import EXACTLY_SOLVED, GENOMICS, Shape
-from ridgecheck.bench.stages import bare_solve, stage
+from ridgecheck.bench.stages import stage
 from ridgecheck.bench.timing import format_seconds, interleave
 from ridgecheck.conventions import Convention
 from ridgecheck.errors import UsageError
@@ -61,6 +63,19 @@ def test_routes_that_never_cross_have_no_crossover(ratio):
     assert math.isnan(crossover(200, lambda shape: ratio))
 
 
+def test_one_stray_search_widens_the_spread_and_leaves_the_crossover():
+    assert str(Crossing.of([1.01, 2.13, math.nan, 1.02])) == "1.02 (1.01 to 2.13)"
+    assert Crossing.of([math.nan]) is None
+
+
+def test_interrupted_calls_do_not_move_the_ratio_of_the_routes(monkeypatch):
+    # Every call of the dual but its third is interrupted.
+    seconds = {"primal": repeat(2.0), "dual": chain([9.0, 9.0, 1.0], repeat(9.0))}
+    monkeypatch.setattr(workloads, "once", lambda route, dataset: route)
+    monkeypatch.setattr(timeit, "timeit", lambda route, timer, number: next(seconds[route]))
+    assert workloads.primal_over_dual(Shape(2, 2)) == 2
+
+
 def test_operation_counts_put_the_crossover_at_square():
     assert crossover(600, costs.predicted_ratio) == pytest.approx(1)
 
@@ -79,7 +94,6 @@ def test_the_stages_add_up_to_the_fit(shape):
     coef = pytest.approx(reference.svd(*dataset).coef)
     assert stage("substitute", "primal", dataset)() == coef
     assert stage("multiply", "dual", dataset)() == coef
-    assert bare_solve(dataset) == coef
 
 
 @pytest.mark.parametrize("shape", TALL_AND_WIDE)
@@ -125,6 +139,7 @@ def test_a_candidates_name_reaches_asv_without_markup(monkeypatch):
 def test_given_shapes_replace_the_usual_ones_smallest_first():
     heats = plan(["500x40", "3x5", "3x5"], quick=False)
     assert [heat.shape for heat in heats if not heat.hard] == [(3, 5), (500, 40)]
+    assert {heat.shape for heat in heats if heat.hard} == {(3, 5), (500, 40), *EXACTLY_SOLVED}
 
 
 @pytest.mark.parametrize(

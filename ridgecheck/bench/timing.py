@@ -3,6 +3,7 @@
 import time
 import timeit
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -40,14 +41,23 @@ def stopwatch(call: Call) -> Timer:
     return lambda: timeit.timeit(call, number=number) / number
 
 
-def interleave(timers: Mapping[str, Timer], *, rounds: int, seconds: float) -> dict[str, Timing]:
+def processor_time(call: Call) -> Timer:
+    """Time one call a sample, leaving out the turns that other programs take during it."""
+    timer = partial(timeit.timeit, call, number=1)
+    # Some sandboxes advance that clock only every few milliseconds.
+    return lambda: timer(timer=time.thread_time) or timer()
+
+
+def interleave(
+    timers: Mapping[str, Timer], *, rounds: int, seconds: float, most_rounds: int = MOST_ROUNDS
+) -> dict[str, Timing]:
     """Sample the timers in turn for `rounds` rounds, and for more while `seconds` last.
 
     A different timer opens each round. One that gives up is left out of the result.
     """
     samples: dict[str, list[float]] = {name: [] for name in timers}
     deadline = time.perf_counter() + seconds
-    for done in range(max(rounds, MOST_ROUNDS)):
+    for done in range(max(rounds, most_rounds)):
         if not samples or (done >= rounds and time.perf_counter() > deadline):
             break
         names = list(samples)
