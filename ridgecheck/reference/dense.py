@@ -1,7 +1,7 @@
 """Dense linear algebra that NumPy lacks, or does at a needless cost."""
 
 import numpy as np
-from scipy.linalg import blas
+from scipy.linalg import blas, lapack
 
 from ridgecheck.arrays import Array
 
@@ -40,6 +40,19 @@ def gram(matrix: Array) -> Array:
     if overflowed:
         raise ValueError("the squares of X overflow; divide X by some c and lam by c², or use svd")
     return product.T
+
+
+def shifted_cholesky(matrix: Array, shift: float) -> Array | None:
+    """L with LL' = matrix + shift I, or None if that is not positive definite. Reads only the
+    lower triangle, and overwrites it with L if matrix is in column order."""
+    matrix.flat[:: len(matrix) + 1] += shift
+    factor, failed = lapack.dpotrf(matrix, lower=True, overwrite_a=True, clean=False)
+    return None if failed else np.asarray(factor)
+
+
+def cholesky_solve(factor: Array, right_side: Array) -> Array:
+    solution: Array = lapack.dpotrs(factor, right_side, lower=True)[0]
+    return solution
 
 
 def rounding_noise(shape: tuple[int, ...]) -> float:

@@ -1,7 +1,7 @@
 """The solver to use: Cholesky with refinement where that loses nothing, and the SVD otherwise."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,6 +9,7 @@ from scipy.linalg import lapack
 
 from ridgecheck.arrays import Array
 from ridgecheck.reference.centring import Centred, Fit
+from ridgecheck.reference.dense import cholesky_solve, shifted_cholesky
 from ridgecheck.reference.inputs import as_matrix, as_penalty
 from ridgecheck.reference.solvers import solve_by_svd
 
@@ -19,9 +20,46 @@ TOLERATED_LOSS = 16.0
 CONDITION_LIMITS = (1e7, 1e10)
 
 
-class Factorised(NamedTuple):
-    solve: Callable[[Array], Array]
-    refinements: int
+class GramSystem:
+    """(gram + lam I) x = reduce(t) and b = lift(x), in the smaller of two forms.
+
+    The primal is (Z'Z + lam I) x = Z't with b = x, and the dual (ZZ' + lam I) x = t with b = Z'x.
+    """
+
+    def __init__(self, data: Centred) -> None:
+        n, p = data.shape
+        self.data, self.is_primal = data, p <= n
+        self.gram = data.column_gram() if self.is_primal else data.row_gram()
+
+    def reduce(self, targets: Array) -> Array:
+        return self.data.transposed_times(targets) if self.is_primal else self.data.deflate(targets)
+
+    def lift(self, unknowns: Array) -> Array:
+        if self.is_primal:
+            return unknowns.copy()
+        return self.data.transposed_times(self.data.inflate(unknowns))
+
+    def refined(
+        self, inverse: Callable[[Array], Array], targets: Array, lam: float | Array, steps: int
+    ) -> Array:
+        """b from a rough inverse of gram + lam I, corrected by residuals that come from Z itself.
+        Each target may have its own lam."""
+        unknowns = inverse(self.reduce(targets))
+        coef = self.lift(unknowns)
+        for _ in range(steps):
+            step = inverse(self.reduce(targets - self.data.times(coef)) - lam * unknowns)
+            unknowns += step
+            coef += self.lift(step)
+        return coef
+
+
+def refinements_needed(least: Array, largest: Array, trace: Array) -> Array:
+    """By the extreme eigenvalues and the trace of gram + lam I; infinite if none would do."""
+    limits = [TOLERATED_LOSS * np.sqrt(trace / largest), *CONDITION_LIMITS]
+    needed = np.full(np.shape(least), np.inf)
+    for steps, limit in reversed(list(enumerate(limits))):
+        needed[least >= largest / limit] = steps
+    return needed
 
 
 def fit(
@@ -53,46 +91,20 @@ def predict(
 
 
 def solve(data: Centred, lam: float) -> Array:
-    n, p = data.shape
-    refined = _refined_primal if p <= n else _refined_dual
-    coef = refined(data, lam) if lam > 0 and n > 1 else None
+    coef = _solve_by_cholesky(data, lam) if lam > 0 and data.shape[0] > 1 else None
     return solve_by_svd(data, lam) if coef is None else coef
 
 
-def _refined_primal(data: Centred, lam: float) -> Array | None:
-    system = _factorise(data.column_gram(), lam)
-    if system is None:
-        return None
-    coef = system.solve(data.transposed_times(data.targets))
-    for _ in range(system.refinements):
-        coef += system.solve(data.transposed_times(data.targets - data.times(coef)) - lam * coef)
-    return coef
-
-
-def _refined_dual(data: Centred, lam: float) -> Array | None:
-    system = _factorise(data.row_gram(), lam)
-    if system is None:
-        return None
-    alpha = system.solve(data.deflate(data.targets))
-    coef = data.transposed_times(data.inflate(alpha))
-    for _ in range(system.refinements):
-        step = system.solve(data.deflate(data.targets - data.times(coef)) - lam * alpha)
-        alpha += step
-        coef += data.transposed_times(data.inflate(step))
-    return coef
-
-
-def _factorise(gram: Array, lam: float) -> Factorised | None:
-    """Cholesky of gram + lam I, or None if refinement could not repair it. Overwrites gram."""
-    gram.flat[:: len(gram) + 1] += lam
-    trace, size = gram.trace(), lapack.dlange("I", gram)
-    factor, failed = lapack.dpotrf(gram, lower=True, overwrite_a=True, clean=False)
-    if failed:
+def _solve_by_cholesky(data: Centred, lam: float) -> Array | None:
+    """None if refinement could not repair the result."""
+    system = GramSystem(data)
+    trace = system.gram.trace() + lam * len(system.gram)
+    size = lapack.dlange("I", system.gram) + lam
+    factor = shifted_cholesky(system.gram, lam)
+    if factor is None:
         return None
     reciprocal_condition, _ = lapack.dpocon(factor, size, uplo="L")
-    for refinements, limit in enumerate(
-        [TOLERATED_LOSS * np.sqrt(trace / size), *CONDITION_LIMITS]
-    ):
-        if reciprocal_condition * limit >= 1:
-            return Factorised(lambda side: lapack.dpotrs(factor, side, lower=True)[0], refinements)
-    return None
+    steps = refinements_needed(reciprocal_condition * size, size, trace)
+    if np.isinf(steps):
+        return None
+    return system.refined(partial(cholesky_solve, factor), data.targets, lam, int(steps))

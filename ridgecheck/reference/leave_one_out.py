@@ -5,11 +5,16 @@ from numpy.typing import ArrayLike
 
 from ridgecheck.arrays import Array
 from ridgecheck.reference.centring import Centred
+from ridgecheck.reference.dense import length
 from ridgecheck.reference.fitting import predict
 from ridgecheck.reference.hat import leverages
 from ridgecheck.reference.inputs import as_penalties, as_positive_penalty
 from ridgecheck.reference.paths import solve_path
-from ridgecheck.reference.residuals import residual_path
+from ridgecheck.reference.residuals import LEAST_SAFE_SLACK, column_spectrum, is_tall, residual_path
+
+# With l penalties and k targets, screening takes 2 l + 4 k products with an n by p matrix, where
+# all the residuals take l (k + 1). They are level when l and k are both this.
+LEAST_SCREENED = 5
 
 
 def loo_path(
@@ -97,6 +102,55 @@ def weighted_loo_path(data: Centred, lams: Array) -> Array:
     values, slack = residual_path(data, lams)
     values /= slack[:, :, None]
     return values
+
+
+def least_loo_error(data: Centred, lams: Array) -> int:
+    """The index of the penalty with the least sum of |r_i|²/m_i² over the rows i."""
+    as_positive_penalty(lams.min())
+    worth_screening = is_tall(data) and min(len(lams), data.targets.shape[1]) >= LEAST_SCREENED
+    errors = _screened_errors(data, lams) if worth_screening else None
+    if errors is None:
+        errors = np.array([length(held_out) for held_out in weighted_loo_path(data, lams)])
+    return int(errors.argmin())
+
+
+def _screened_errors(data: Centred, lams: Array) -> Array | None:
+    """That sum up to a factor, or infinity where it cannot be the least; None if inaccurate.
+
+    With W = ZV and C = W't, the residuals are r = e + D: those of the least penalty, and
+    D = W diag(g) C with g = 1/(s² + least) - 1/(s² + lam). In |r_i|² = |e_i|² + 2 e_i·D_i + |D_i|²
+    only the last term needs D at each penalty. Its sum over the rows is |diag(s g) C|², so the
+    extreme m_i bracket the error, and D is formed only where brackets overlap with the lowest.
+    """
+    spectrum = column_spectrum(data, lams)
+    if spectrum is None:
+        return None
+    basis, least = data.times(spectrum.vectors), lams.argmin()
+    reciprocals = 1 / (spectrum.squares + lams[:, None])
+    slack = 1 - data.constant**2 - reciprocals @ np.square(basis).T
+    if slack[least].min() < LEAST_SAFE_SLACK:
+        return None
+    emphasis, gaps = slack**-2, reciprocals[least] - reciprocals
+    targets = data.targets / (length(data.targets) or 1)  # so that squares stay in range
+    coordinates = basis.T @ targets
+    base = targets - basis @ (reciprocals[least, :, None] * coordinates)
+    crossed = _row_products(emphasis @ (basis * (base @ coordinates.T)), gaps)
+    known = emphasis @ _row_products(base, base) + 2 * crossed
+    drift = (gaps * spectrum.squares * gaps) @ _row_products(coordinates, coordinates)
+    lower, upper = known + drift * emphasis.min(axis=1), known + drift * emphasis.max(axis=1)
+    contending = lower <= upper.min()
+    contending[upper.argmin()] = True
+    errors = np.where(contending, known, np.inf)
+    if np.count_nonzero(contending) > 1:
+        for step in np.flatnonzero(contending):
+            change = basis @ (gaps[step, :, None] * coordinates)
+            errors[step] += emphasis[step] @ _row_products(change, change)
+    return errors
+
+
+def _row_products(left: Array, right: Array) -> Array:
+    products: Array = np.einsum("ij,ij->i", left, right)
+    return products
 
 
 def require_a_row_to_spare(data: Centred) -> None:

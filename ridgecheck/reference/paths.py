@@ -5,9 +5,15 @@ from numpy.typing import ArrayLike
 
 from ridgecheck.arrays import Array
 from ridgecheck.reference.centring import Centred, Fit
+from ridgecheck.reference.eigen import eigen
+from ridgecheck.reference.fitting import GramSystem, refinements_needed
 from ridgecheck.reference.inputs import as_penalties
+from ridgecheck.reference.series import reciprocal_factors
 from ridgecheck.reference.solvers import svd
 from ridgecheck.reference.spectrum import decompose
+
+# A Gram system's terms, such as t/s², multiply three sizes. Up to this one they stay in range.
+SAFE_SIZE = 2.0**300
 
 
 def path(
@@ -25,11 +31,57 @@ def path(
 
 def solve_path(data: Centred, lams: Array, rows: Array | None = None) -> Array:
     """b at each penalty or, given centred rows, their products with b without forming it."""
+    if rows is None and (coefs := _from_gram(data, lams)) is not None:
+        return coefs
     spectrum = decompose(data)
     gains = np.array([spectrum.gains(lam) for lam in lams])
     scaled = gains[:, :, None] * (spectrum.left.T @ data.targets)
     directions = spectrum.right if rows is None else rows @ spectrum.right
     return np.tensordot(scaled, directions, axes=(1, 1)).transpose(0, 2, 1)
+
+
+def _from_gram(data: Centred, lams: Array) -> Array | None:
+    """x = V diag(1/(s² + lam)) V' reduce(t) from the Gram matrix's eigenvectors V, refined as in
+    `fit` at the penalties that need it. None where the SVD is safer or cheaper."""
+    target_sizes = np.abs(data.targets).max(axis=0)
+    if data.shape[0] == 1 or not _are_safe(
+        np.append(np.sqrt(lams), target_sizes[target_sizes > 0])
+    ):
+        return None
+    try:
+        system = GramSystem(data)
+    except ValueError:  # The squares overflow, and the SVD needs none.
+        return None
+    trace = system.gram.trace()
+    if trace <= 0 or not _are_safe(np.sqrt(trace)):
+        return None
+    squares, vectors, _ = eigen(system.gram)
+    order, k = len(squares), len(target_sizes)
+    steps = refinements_needed(squares[0] + lams, squares[-1] + lams, trace + order * lams)
+    rough = steps > 0
+    # Refining as many columns as the Gram matrix has costs about as much as the SVD.
+    if np.isinf(steps).any() or np.count_nonzero(rough) * k > order:
+        return None
+
+    *outer, inner = reciprocal_factors(squares, lams)
+    coordinates = system.reduce(data.targets).T @ vectors
+    coefs = system.lift(vectors @ (inner[:, None] * coordinates).reshape(-1, order).T).T
+    for factor in outer:
+        coefs = factor @ coefs.reshape(len(inner), -1)
+    coefs = coefs.reshape(len(lams), k, -1)
+    if rough.any():
+        shifts = np.repeat(lams[rough], k)
+        coefs[rough] = system.refined(
+            lambda side: vectors @ (vectors.T @ side / (squares[:, None] + shifts)),
+            np.tile(data.targets, np.count_nonzero(rough)),
+            shifts,
+            int(steps.max()),
+        ).T.reshape(-1, *coefs.shape[1:])
+    return coefs.transpose(0, 2, 1)
+
+
+def _are_safe(sizes: Array) -> bool:
+    return bool(sizes.min() >= 1 / SAFE_SIZE and sizes.max() <= SAFE_SIZE)
 
 
 def minimum_norm(

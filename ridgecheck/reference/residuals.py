@@ -10,7 +10,7 @@ import numpy as np
 
 from ridgecheck.arrays import Array
 from ridgecheck.reference.centring import Centred
-from ridgecheck.reference.eigen import eigen, repair
+from ridgecheck.reference.eigen import Eigen, eigen, repair
 from ridgecheck.reference.inputs import as_positive_penalty
 from ridgecheck.reference.series import reciprocal_factors
 from ridgecheck.reference.spectrum import decompose
@@ -33,12 +33,22 @@ class Residuals(NamedTuple):
 def residual_path(data: Centred, lams: Array) -> Residuals:
     """r and m at the rows of positive weight."""
     as_positive_penalty(lams.min())
-    n, p = data.shape
-    if n == 1:
+    if data.shape[0] == 1:
         return _from_svd(data, lams)
-    if n - data.intercept <= NEARLY_SQUARE * p:
+    if not is_tall(data):
         return _from_row_gram(data, lams)
     return _from_column_gram(data, lams) or _from_svd(data, lams)
+
+
+def is_tall(data: Centred) -> bool:
+    n, p = data.shape
+    return n - data.intercept > NEARLY_SQUARE * p
+
+
+def column_spectrum(data: Centred, lams: Array) -> Eigen | None:
+    """The eigenvectors of Z'Z, if they are accurate enough at every penalty."""
+    spectrum = eigen(data.column_gram())
+    return spectrum if spectrum.squares[0] + lams.min() >= spectrum.floor else None
 
 
 def _from_row_gram(data: Centred, lams: Array) -> Residuals:
@@ -50,8 +60,8 @@ def _from_row_gram(data: Centred, lams: Array) -> Residuals:
 
 def _from_column_gram(data: Centred, lams: Array) -> Residuals | None:
     """H = W diag(1/(s² + lam)) W' with W = ZV, or None where that would lose accuracy."""
-    spectrum = eigen(data.column_gram())
-    if spectrum.squares[0] + lams.min() < spectrum.floor:
+    spectrum = column_spectrum(data, lams)
+    if spectrum is None:
         return None
     n, k = data.targets.shape
     # One allocation, since touching fresh pages is a fifth of the time when there are two.

@@ -7,7 +7,7 @@ from ridgecheck.arrays import Array
 from ridgecheck.reference.centring import Centred
 from ridgecheck.reference.dense import length
 from ridgecheck.reference.inputs import as_penalties, as_penalty
-from ridgecheck.reference.leave_one_out import weighted_loo_path
+from ridgecheck.reference.leave_one_out import least_loo_error
 from ridgecheck.reference.residuals import residual_path
 
 
@@ -47,7 +47,7 @@ def select_by_loo(
 ) -> float:
     """The penalty with the least weighted mean of squared leave-one-out residuals."""
     data, penalties = Centred(X, y, intercept, sample_weight), as_penalties(lams)
-    return float(penalties[_lengths(weighted_loo_path(data, penalties)).argmin()])
+    return float(penalties[least_loo_error(data, penalties)])
 
 
 def _root_gcv_path(data: Centred, lams: Array) -> Array:

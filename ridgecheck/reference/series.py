@@ -18,16 +18,17 @@ def reciprocal_factors(squares: Array, lams: Array) -> list[Array]:
     1/(d + lam) = (1 + 2 sum_k ratio^k T_k(x))/sqrt(low high). Here x runs from 1 to -1 as d + lam
     runs from low to high, and ratio = (sqrt(high) - sqrt(low))/(sqrt(high) + sqrt(low)).
     """
-    series = _series(squares, lams) if min(len(squares), len(lams)) > 2 * MOST_TERMS else None
-    return series or [1 / (squares + lams[:, None])]
+    # Applying the factors costs terms (m + l) where the m by l table costs m l.
+    break_even = len(squares) * len(lams) // (len(squares) + len(lams))
+    return _series(squares, lams, min(break_even, MOST_TERMS)) or [1 / (squares + lams[:, None])]
 
 
-def _series(squares: Array, lams: Array) -> list[Array] | None:
+def _series(squares: Array, lams: Array, most_terms: int) -> list[Array] | None:
     least, width = squares.min(), np.ptp(squares)
     root_low, root_high = np.sqrt(least + lams), np.sqrt(squares.max() + lams)
     ratios = width / (root_high + root_low) ** 2
-    terms = np.count_nonzero(ratios.max() ** np.arange(MOST_TERMS + 1) > EPSILON / 4)
-    if terms > MOST_TERMS:
+    terms = np.count_nonzero(ratios.max() ** np.arange(most_terms + 1) > EPSILON / 4)
+    if terms > most_terms:
         return None
     weights = ratios[:, None] ** np.arange(terms) / (root_low * root_high)[:, None]
     weights[:, 1:] *= 2

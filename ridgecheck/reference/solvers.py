@@ -2,12 +2,12 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.linalg import cho_factor, cho_solve, solve_triangular
+from scipy.linalg import solve_triangular
 from scipy.linalg.lapack import dgeqp3, dormqr
 
 from ridgecheck.arrays import Array
 from ridgecheck.reference.centring import Centred, Fit
-from ridgecheck.reference.dense import gram
+from ridgecheck.reference.dense import cholesky_solve, gram, shifted_cholesky
 from ridgecheck.reference.inputs import as_penalty, as_positive_penalty
 from ridgecheck.reference.spectrum import decompose
 
@@ -88,13 +88,10 @@ def solve_stacked(data: Centred, penalty_rows: Array) -> Array:
 
 def _solve_shifted(matrix: Array, lam: float, right_side: Array) -> Array:
     """(matrix + lam I)⁻¹ right_side, by Cholesky. Overwrites matrix."""
-    matrix.flat[:: len(matrix) + 1] += as_positive_penalty(lam)
-    try:
-        factor = cho_factor(matrix, lower=True, overwrite_a=True, check_finite=False)
-    except np.linalg.LinAlgError:
+    factor = shifted_cholesky(matrix, as_positive_penalty(lam))
+    if factor is None:
         raise np.linalg.LinAlgError(
             f"lam = {lam:g} is lost in the rounding of a singular Gram matrix; "
             "use fit, svd or augmented_qr"
-        ) from None
-    solution: Array = cho_solve(factor, right_side, check_finite=False)
-    return solution
+        )
+    return cholesky_solve(factor, right_side)
