@@ -1,6 +1,7 @@
-"""Each route of `fit` and `loo_path` is taken where it should be, is stable, and is thin."""
+"""Each route of the reference is taken where it should be, is stable, and is thin."""
 
 import tracemalloc
+from itertools import product
 
 import numpy as np
 import pytest
@@ -9,6 +10,8 @@ from properties.cases import Case
 from properties.tolerances import ROUNDING, assert_rounds_to, assert_within
 from ridgecheck import oracle, reference
 from ridgecheck.problems.designs import orthonormal
+from ridgecheck.reference.centring import Centred
+from ridgecheck.reference.leave_one_out import _screened_errors
 from ridgecheck.reference.series import reciprocal_factors
 
 GRID = np.logspace(-6, 6, 100)
@@ -56,7 +59,9 @@ def hard_cases(X, intercept):
 @pytest.mark.parametrize("design", DESIGNS)
 def test_every_route_is_stable(design, shape, intercept):
     for case in hard_cases(DESIGNS[design](*shape), intercept):
-        assert_within(case.coef, case.call(oracle.fit).coef, case.coef_bound)
+        coef = case.call(oracle.fit).coef
+        assert_within(case.coef, coef, case.coef_bound)
+        assert_within(case.but(lam=[case.lam]).call(reference.path)[0], coef, case.coef_bound)
         assert_within(case.call(reference.loo), case.call(oracle.loo), case.bound("loo"))
         alpha = case.call(reference.dual_coefficients)
         assert_within(alpha, case.call(oracle.dual), case.bound("dual"))
@@ -77,6 +82,91 @@ def test_extreme_scales_change_only_the_units(x_scale, y_scale, shape, intercept
     plain = Case(X, y, 1.0, intercept)
     assert_rounds_to(scaled.coef * x_scale / y_scale, plain.coef)
     assert_rounds_to(scaled.call(reference.loo) / y_scale, plain.call(reference.loo))
+
+
+@pytest.mark.parametrize("shape", [(12, 3), (4, 9)], ids=str)
+@pytest.mark.parametrize("y_power", [-700, -290, 0, 290, 700])
+@pytest.mark.parametrize("x_power", [-290, 0, 290])
+def test_a_path_at_any_scale_changes_only_its_units(x_power, y_power, shape):
+    X, y = gaussian(*shape), np.arange(shape[0])
+    scaled = reference.path(2.0**x_power * X, 2.0**y_power * y, [4.0**x_power])
+    assert_rounds_to(scaled * 2.0 ** (x_power - y_power), reference.path(X, y, [1]))
+
+
+def test_a_path_needs_no_squares():
+    assert_rounds_to(1e200 * reference.path([[1e200]] * 2, [1, 1], [1]), [[1]])
+
+
+def refuse(*_):
+    raise AssertionError("the slow route was taken")
+
+
+@with_and_without_intercept
+@pytest.mark.parametrize("shape", [(400, 40), (40, 400)], ids=str)
+@pytest.mark.parametrize(
+    ("design", "lams"),
+    [("gaussian", GRID), ("graded", np.logspace(1, -9, 14))],
+    ids=["", "refined"],
+)
+def test_a_long_path_of_two_targets_is_stable(design, lams, shape, intercept, monkeypatch):
+    monkeypatch.setattr("ridgecheck.reference.paths.decompose", refuse)
+    X = DESIGNS[design](*shape)
+    Y = np.column_stack([X @ X[-1], gaussian(len(X), 1)])
+    path = reference.path(X, Y, lams, intercept=intercept)
+    for step, target in product([0, len(lams) // 2, -1], [0, 1]):
+        case = Case(X, Y[:, target], lams[step], intercept)
+        assert_within(path[step, :, target], case.call(reference.svd).coef, case.coef_bound)
+
+
+@with_and_without_intercept
+@pytest.mark.parametrize("noise", [1e-6, 0.3, 3, 300])
+@pytest.mark.parametrize("shape", [(12, 3), (60, 25), (300, 8)], ids=str)
+def test_screening_keeps_the_least_error_and_its_rivals_exact(shape, noise, intercept):
+    n, p = shape
+    X, lams = gaussian(n, p), np.random.default_rng(0).permutation(GRID)
+    Y, weights = X @ gaussian(p, 7) + noise * gaussian(n, 7), 1.0 + np.arange(n) % 3
+    options = {"intercept": intercept, "sample_weight": weights}
+    errors = (reference.loo_path(X, Y, lams, **options) ** 2).sum(axis=2) @ weights
+    for scale in 1, 2.0**600, 2.0**-600:
+        assert reference.select_by_loo(X, scale * Y, lams, **options) == lams[errors.argmin()]
+    screened = _screened_errors(Centred(X, Y, **options), lams)
+    kept = np.isfinite(screened)
+    assert not kept.all()
+    assert_rounds_to(screened[kept] / screened.min(), errors[kept] / errors.min())
+
+
+@pytest.mark.parametrize("design", ["lone rows", "steeply graded"])
+def test_screening_gives_way_where_it_would_lose_accuracy(design):
+    X, Y = DESIGNS[design](30, 5), gaussian(30, 7)
+    assert _screened_errors(Centred(X, Y, False, None), GRID) is None
+    errors = (reference.loo_path(X, Y, GRID) ** 2).sum(axis=(1, 2))
+    assert reference.select_by_loo(X, Y, GRID) == GRID[errors.argmin()]
+
+
+def test_choosing_for_many_targets_does_not_hold_every_residual():
+    X, Y = gaussian(500, 10), gaussian(500, 200)
+    assert peak_bytes(lambda: reference.select_by_loo(X, Y, GRID)) <= 10 * Y.nbytes
+
+
+@pytest.mark.parametrize("rank", [3, 200])
+def test_a_semi_definite_kernel_needs_no_eigenvectors(rank, monkeypatch):
+    features, y = gaussian(150, rank), gaussian(150, 1)[:, 0]
+    K = features @ features.T
+    monkeypatch.setattr(np.linalg, "eigh", refuse)
+    alpha = reference.kernel_ridge(K, y, 0.1)
+    assert_within(K @ alpha + 0.1 * alpha, y, ROUNDING * np.linalg.norm(K) * np.linalg.norm(alpha))
+
+
+def test_a_penalty_lost_in_the_kernel_still_gives_an_answer():
+    assert np.isfinite(reference.kernel_ridge(np.ones((3, 3)), [1, 2, 3], 1e-30)).all()
+
+
+@pytest.mark.parametrize("entry", [(0, 149), (149, 0), (63, 64), (140, 130)], ids=str)
+def test_asymmetry_is_found_in_any_strip(entry):
+    K = np.eye(150)
+    K[entry] = 0.01
+    with pytest.raises(ValueError, match="not symmetric"):
+        reference.kernel_ridge(K, np.ones(150), 1)
 
 
 def test_svd_needs_no_squares():
@@ -151,13 +241,11 @@ def test_a_long_path_over_several_blocks_matches_refits(intercept):
 @pytest.mark.parametrize("mean", [0, 5])
 @pytest.mark.parametrize("shape", [(300, 20), (60, 60), (20, 300)], ids=str)
 def test_ordinary_data_needs_no_svd_of_the_design(shape, mean, intercept, monkeypatch):
-    def refuse(data):
-        raise AssertionError("the slow route was taken")
-
-    for module in "solvers", "residuals":
+    for module in "solvers", "residuals", "paths":
         monkeypatch.setattr(f"ridgecheck.reference.{module}.decompose", refuse)
     X, y = gaussian(*shape) + mean * intercept, np.arange(shape[0])
     assert reference.loo_path(X, y, GRID, intercept=intercept).shape == (len(GRID), len(X))
+    assert reference.path(X, y, GRID[::3], intercept=intercept).shape[1:] == X.shape[1:]
     assert reference.fit(X, y, 1e-3, intercept=intercept).coef.shape == X.shape[1:]
 
 

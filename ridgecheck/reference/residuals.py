@@ -42,7 +42,7 @@ def residual_path(data: Centred, lams: Array) -> Residuals:
 
 def is_tall(data: Centred) -> bool:
     n, p = data.shape
-    return n - data.intercept > NEARLY_SQUARE * p
+    return bool(n - data.intercept > NEARLY_SQUARE * p)
 
 
 def column_spectrum(data: Centred, lams: Array) -> Eigen | None:
@@ -64,19 +64,23 @@ def _from_column_gram(data: Centred, lams: Array) -> Residuals | None:
     if spectrum is None:
         return None
     n, k = data.targets.shape
-    # One allocation, since touching fresh pages is a fifth of the time when there are two.
-    both = np.empty((k + 1, len(lams), n))
-    values, slack = both[:k].transpose(1, 0, 2), both[k]
-    factors = reciprocal_factors(spectrum.squares, lams)
+    *outer, inner = reciprocal_factors(spectrum.squares, lams)
     coordinates = data.transposed_times(data.targets).T @ spectrum.vectors
+    # For each target and then for the diagonal: H's part by each row of inner, and last I's part.
+    parts = np.empty((k + 1, len(inner) + 1, n))
+    parts[:k, -1], parts[k, -1] = data.targets.T, 1 - data.constant**2
     for start in range(0, n, BLOCK_ROWS):
         rows = slice(start, start + BLOCK_ROWS)
-        fitted, leverage = _filter(data.times(spectrum.vectors, rows), factors, coordinates)
-        np.subtract(data.targets[rows].T, fitted, out=values[:, :, rows])
-        np.subtract(1 - data.constant[rows] ** 2, leverage, out=slack[:, rows])
-        if slack[lams.argmin(), rows].min() < LEAST_SAFE_SLACK:
+        fitted, leverage = _filter(data.times(spectrum.vectors, rows), inner, coordinates)
+        highest = outer[0][lams.argmin()] @ leverage if outer else leverage[lams.argmin()]
+        if (parts[k, -1, rows] - highest).min() < LEAST_SAFE_SLACK:
             return None
-    return Residuals(values.transpose(0, 2, 1), slack)
+        parts[:k, :-1, rows], parts[k, :-1, rows] = fitted.transpose(1, 0, 2), leverage
+    if outer:  # One product both sums the series and subtracts it.
+        both = np.column_stack([-outer[0], np.ones(len(lams))]) @ parts
+    else:
+        both = np.subtract(parts[:, -1:], parts[:, :-1], out=parts[:, :-1])
+    return Residuals(both[:k].transpose(1, 2, 0), both[k])
 
 
 def _from_svd(data: Centred, lams: Array) -> Residuals:
@@ -102,17 +106,13 @@ def _left_over(basis: Array, squares: Array, lams: Array, targets: Array) -> Res
     shares = lams[:, None] / (squares + lams[:, None])
     if (shares < np.finfo(np.float64).tiny).any():
         raise ValueError("lam is too small: its ratio to the squares of X underflows; raise it")
-    values, slack = _filter(basis, [shares], targets.T @ basis)
+    values, slack = _filter(basis, shares, targets.T @ basis)
     return Residuals(values.transpose(0, 2, 1), slack)
 
 
-def _filter(basis: Array, factors: list[Array], coordinates: Array) -> tuple[Array, Array]:
-    """B diag(f) c and the diagonal of B diag(f) B', for each row f of the factors' product and
-    each row c of coordinates. Overwrites the basis B."""
-    *outer, inner = factors
-    count, k = len(inner), len(coordinates)
-    filtered = (inner[:, None] * coordinates).reshape(count * k, -1) @ basis.T
-    filtered, diagonal = filtered.reshape(count, -1), inner @ np.square(basis, out=basis).T
-    for factor in outer:
-        filtered, diagonal = factor @ filtered, factor @ diagonal
-    return filtered.reshape(len(diagonal), k, -1), diagonal
+def _filter(basis: Array, filters: Array, coordinates: Array) -> tuple[Array, Array]:
+    """B diag(f) c and the diagonal of B diag(f) B', for each row f of filters and each row c of
+    coordinates. Overwrites the basis B."""
+    count, k = len(filters), len(coordinates)
+    filtered = (filters[:, None] * coordinates).reshape(count * k, -1) @ basis.T
+    return filtered.reshape(count, k, -1), filters @ np.square(basis, out=basis).T

@@ -18,9 +18,12 @@ def reciprocal_factors(squares: Array, lams: Array) -> list[Array]:
     1/(d + lam) = (1 + 2 sum_k ratio^k T_k(x))/sqrt(low high). Here x runs from 1 to -1 as d + lam
     runs from low to high, and ratio = (sqrt(high) - sqrt(low))/(sqrt(high) + sqrt(low)).
     """
-    # Applying the factors costs terms (m + l) where the m by l table costs m l.
+    # Applying the factors costs terms (m + l) where the m by l table costs m l. Few spectra are
+    # narrow enough for half of the most terms, so smaller tables are not worth the attempt.
     break_even = len(squares) * len(lams) // (len(squares) + len(lams))
-    return _series(squares, lams, min(break_even, MOST_TERMS)) or [1 / (squares + lams[:, None])]
+    most_terms = min(break_even, MOST_TERMS)
+    series = _series(squares, lams, most_terms) if 2 * most_terms >= MOST_TERMS else None
+    return series or [1 / (squares + lams[:, None])]
 
 
 def _series(squares: Array, lams: Array, most_terms: int) -> list[Array] | None:
