@@ -12,9 +12,9 @@ from ridgecheck.reference.inputs import as_penalties, as_positive_penalty
 from ridgecheck.reference.paths import solve_path
 from ridgecheck.reference.residuals import LEAST_SAFE_SLACK, column_spectrum, is_tall, residual_path
 
-# With l penalties and k targets, screening takes 2 l + 4 k products with an n by p matrix, where
-# all the residuals take l (k + 1). They are level when l and k are both this.
-LEAST_SCREENED = 5
+# With l penalties and k targets, screening takes about 2 l + 3 k products with an n by p matrix.
+# All the residuals take l (k + 1), or a third of that by the series, which is more from this k on.
+LEAST_SCREENED_TARGETS = 6
 
 
 def loo_path(
@@ -107,7 +107,7 @@ def weighted_loo_path(data: Centred, lams: Array) -> Array:
 def least_loo_error(data: Centred, lams: Array) -> int:
     """The index of the penalty with the least sum of |r_i|²/m_i² over the rows i."""
     as_positive_penalty(lams.min())
-    worth_screening = is_tall(data) and min(len(lams), data.targets.shape[1]) >= LEAST_SCREENED
+    worth_screening = is_tall(data) and data.targets.shape[1] >= LEAST_SCREENED_TARGETS
     errors = _screened_errors(data, lams) if worth_screening else None
     if errors is None:
         errors = np.array([length(held_out) for held_out in weighted_loo_path(data, lams)])

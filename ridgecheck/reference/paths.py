@@ -14,6 +14,9 @@ from ridgecheck.reference.spectrum import decompose
 
 # A Gram system's terms, such as t/s², multiply three sizes. Up to this one they stay in range.
 SAFE_SIZE = 2.0**300
+# As measured, the SVD takes as long as multiplying Z by this many times min(n, p) columns. A fit
+# with j steps of refinement takes 2 j + 1 columns.
+SVD_COST = 7
 
 
 def path(
@@ -59,8 +62,9 @@ def _from_gram(data: Centred, lams: Array) -> Array | None:
     order, k = len(squares), len(target_sizes)
     steps = refinements_needed(squares[0] + lams, squares[-1] + lams, trace + order * lams)
     rough = steps > 0
-    # Refining as many columns as the Gram matrix has costs about as much as the SVD.
-    if np.isinf(steps).any() or np.count_nonzero(rough) * k > order:
+    if np.isinf(steps).any():
+        return None
+    if (2 * steps.max() + 1) * np.count_nonzero(rough) * k > SVD_COST * order:
         return None
 
     *outer, inner = reciprocal_factors(squares, lams)
