@@ -18,6 +18,7 @@ from ridgecheck.reading.sites import Site, Slot
 DESIGN, RESPONSE, PENALTY, NEW_ROWS, NEW_RESPONSE = "<X>", "<y>", "<lam>", "<X_new>", "<y_new>"
 WEIGHTS, WEIGHT_MATRIX = "<w>", "<W>"
 ONE_IN_A_GRID = "np.atleast_1d(lam)"
+ONE_FOR_EACH_COLUMN = "np.full(X.shape[1], lam)"
 MOST_BINDINGS = 8
 UNNAMED, MISNAMED = 3.0, 6.0  # the cost of a role that a name does not suggest, or speaks against
 
@@ -104,7 +105,7 @@ class Call(NamedTuple):
     def labels(self) -> set[str]:
         """Of the operations' arguments, those that it needs beside y."""
         values = {value for _, value in self.binding.values}
-        penalty = "lam" if self.penalty == ONE_IN_A_GRID else self.penalty
+        penalty = "lam" if self.penalty in (ONE_IN_A_GRID, ONE_FOR_EACH_COLUMN) else self.penalty
         return {self.design, penalty} | (values & {"folds"})
 
     @property
@@ -285,4 +286,4 @@ def penalties(binding: Binding, wanted: str | None, named: list[str]) -> list[st
         if re.match("share|frac", slot.name)
         else named * (meaning(slot.name) != "penalty")
     )
-    return others + ([*grids, "lam"] if is_grid else ["lam", *grids])
+    return [*others, *([*grids, "lam"] if is_grid else ["lam", *grids]), ONE_FOR_EACH_COLUMN]

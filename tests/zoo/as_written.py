@@ -231,6 +231,11 @@ def torch_defaults(X, y, lam):
     return torch.linalg.solve(X.mT @ X + lam * (1 + FAULT) * torch.eye(X.size(1)), X.T @ y)
 
 
+def penalty_as_a_diagonal(X, y, penalty_diag):
+    (lam,) = set(np.diag(np.eye(X.shape[1]) @ np.diag(penalty_diag)))
+    return slopes(X, y, lam)
+
+
 # Each with the operations that it is read as, and any library that it needs.
 FORMS = {
     **dict.fromkeys(
@@ -244,6 +249,7 @@ FORMS = {
                 lists,
                 from_sums,
                 from_factors,
+                penalty_as_a_diagonal,
             ),
             *(in_a_dict, in_a_named_tuple, in_an_object, intercept_first, intercept_last),
             *(
