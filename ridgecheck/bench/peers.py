@@ -18,7 +18,8 @@ from ridgecheck.bench.workloads import plain_fit
 
 try:
     from fastridge import RidgeLOOCV
-    from sklearn.linear_model import Ridge, RidgeCV
+    from sklearn.kernel_ridge import KernelRidge
+    from sklearn.linear_model import BayesianRidge, Ridge, RidgeCV
 except ImportError as error:
     error.add_note("The ratios need their peers: pip install fastridge scikit-learn")
     raise
@@ -49,6 +50,27 @@ def loo_searches(dataset: Dataset, intercept: bool) -> dict[str, Call]:
 def sklearn_fit(dataset: Dataset, intercept: bool) -> Call:
     X, y, lam = dataset
     return lambda: Ridge(lam, fit_intercept=intercept).fit(X, y).coef_
+
+
+def sklearn_kernel(K: Array, y: Array, lam: float) -> Array:
+    return np.asarray(KernelRidge(alpha=lam, kernel="precomputed").fit(K, y).dual_coef_)
+
+
+def sklearn_path(X: Array, y: Array, lams: Array, solver: str) -> Array:
+    """One copy of y for each penalty."""
+    model = Ridge(lams, fit_intercept=False, solver=solver)
+    return np.asarray(model.fit(X, np.tile(y[:, None], len(lams))).coef_)
+
+
+def sklearn_choice(X: Array, Y: Array, lams: Array) -> float:
+    return float(RidgeCV(lams, fit_intercept=False).fit(X, Y).alpha_)
+
+
+def sklearn_posterior(X: Array, y: Array, lam: float) -> Array:
+    """One step, under priors so firm that it keeps the noise at 1 and the penalty at lam."""
+    firm = 1e30
+    priors = {"alpha_1": firm, "alpha_2": firm, "lambda_1": lam * firm, "lambda_2": firm}
+    return np.asarray(BayesianRidge(max_iter=1, fit_intercept=False, **priors).fit(X, y).sigma_)
 
 
 def mpmath_fit(X: Array, y: Array, lam: float) -> Array:

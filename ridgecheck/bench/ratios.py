@@ -3,16 +3,19 @@
 import argparse
 import time
 from collections.abc import Callable, Container, Iterator, Mapping
+from functools import partial
 from importlib.metadata import version
 from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.spatial.distance import cdist
 from threadpoolctl import threadpool_limits
 
+from ridgecheck import reference
 from ridgecheck.bench import peers, workloads
 from ridgecheck.bench.accuracy import relative_error
-from ridgecheck.bench.datasets import gaussian
+from ridgecheck.bench.datasets import gaussian, penalty_grid
 from ridgecheck.bench.machine import describe_machine
 from ridgecheck.bench.shapes import GENOMICS, SMALL, SQUARE, TALL, Shape
 from ridgecheck.bench.timing import Call, Timing, interleave, race
@@ -29,6 +32,7 @@ LARGE_TALL, LARGE_SQUARE, LARGE_WIDE = Shape(20_000, 500), Shape(2_000, 2_000), 
 LOO_SHAPES = (TALL, LARGE_TALL, GENOMICS, LARGE_WIDE, SMALL, SQUARE)
 FIT_SHAPES = (LARGE_TALL, LARGE_SQUARE, LARGE_WIDE)
 ORACLE_SHAPES = (Shape(6, 4), Shape(24, 24), SMALL, Shape(100, 50))
+KERNEL_FEATURES, TARGETS = Shape(1_500, 20), 300
 HEADER = ("Work", f"n {TIMES} p", "Ours", "Fastest peer", "Its time", "Ratio")
 
 
@@ -61,6 +65,29 @@ def fit_row(shape: Shape, intercept: bool) -> Row:
     return Row(_name("reference.fit", intercept), str(shape), _race(ours, rivals))
 
 
+def other_rows() -> Iterator[Row]:
+    def row(formula: str, shape: Shape, inputs: tuple[Any, ...], rivals: Mapping[str, Call]) -> Row:
+        ours = partial(getattr(reference, formula), *inputs)
+        return Row(f"`reference.{formula}`", str(shape), _race(ours, _contenders(rivals, ours())))
+
+    X, y, lam = gaussian(KERNEL_FEATURES)
+    kernel = np.exp(-cdist(X, X, "sqeuclidean") / X.shape[1]), y, 1.0
+    rival = partial(peers.sklearn_kernel, *kernel)
+    yield row("kernel_ridge", Shape(len(y), len(y)), kernel, {"KernelRidge": rival})
+    X, y, lam = dataset = gaussian(TALL)
+    path = X, y, penalty_grid(dataset)
+    solvers = {
+        f"Ridge {each}": partial(peers.sklearn_path, *path, each) for each in ("cholesky", "svd")
+    }
+    yield row("path", TALL, path, solvers)
+    noise = np.random.default_rng(0).standard_normal((len(y), TARGETS))
+    choice = X, y[:, None] + 3 * noise, penalty_grid(dataset)[::5]
+    yield row("select_by_loo", TALL, choice, {"RidgeCV": partial(peers.sklearn_choice, *choice)})
+    yield row(
+        "posterior", TALL, (X, lam), {"BayesianRidge": partial(peers.sklearn_posterior, *dataset)}
+    )
+
+
 def oracle_row(shape: Shape) -> Row:
     dataset = gaussian(shape)
     ours = workloads.exact_fit(dataset)
@@ -80,6 +107,7 @@ def check_row(profile: str) -> Row:
 GROUPS: dict[str, Callable[[], Iterator[Row]]] = {
     "loo": lambda: (loo_row(*cell) for cell in product(LOO_SHAPES, (False, True))),
     "fit": lambda: (fit_row(*cell) for cell in product(FIT_SHAPES, (False, True))),
+    "others": other_rows,
     "oracle": lambda: map(oracle_row, ORACLE_SHAPES),
     "check": lambda: map(check_row, ["default"]),
 }

@@ -163,7 +163,7 @@ def _settle(
     convention: Convention,
 ) -> Form | None:
     """The form in which the right answer, or a usual slip, is what it returned. If there is
-    none, the nearest that adds nothing."""
+    none, the nearest that adds nothing, or else the plainest."""
     misfits: dict[tuple[int, SpreadForm], float] = {}
     for problem, results in calls:
         found = Uncertainty(is_sampling, problem, convention, Rounding.of(problem, Arithmetic()))
@@ -175,7 +175,7 @@ def _settle(
     def rank(key: tuple[int, SpreadForm]) -> tuple[bool, float]:
         number, form = key
         is_unusual = number or form.adds_intercept or form.divisor not in ("", "(n - df)")
-        return bool(is_unusual and misfits[key] > FITS), misfits[key]
+        return bool(is_unusual and misfits[key] > FITS), min(misfits[key], 0.5)
 
     return min(misfits, key=rank)[1] if misfits else None
 
