@@ -26,6 +26,11 @@ _STATSMODELS = Library("statsmodels_ols", "statsmodels", "statsmodels")
 _HIMALAYA = Library("himalaya_ridge", "himalaya", "himalaya")
 _GLUM = Library("glum_glm", "glum", "glum")
 _FASTRIDGE = Library("fastridge_loo", "fastridge", "fastridge")
+_FRACRIDGE = Library("fracridge_fraction", "fracridge", "fracridge")
+_RESERVOIRPY = Library("reservoirpy_ridge", "reservoirpy", "reservoirpy")
+_RIVER = Library("river_bayesian", "river", "river")
+_TORCH = Library("torch_formulas", "torch", "torch")
+_JAX = Library("jax_formulas", "jax", "jax")
 _R = Library("r_packages", "ridgecheck", "R")
 
 BUILT_IN = {
@@ -47,13 +52,20 @@ BUILT_IN = {
     "sklearn.ridgecv": BuiltIn(_SKLEARN, "RidgeCV: its fit and its choice of penalty"),
     "sklearn.ridgecv_scoring": BuiltIn(_SKLEARN, "RidgeCV with scoring set: held-out predictions"),
     "sklearn.kernel_ridge": BuiltIn(_SKLEARN, "KernelRidge, linear and precomputed"),
+    "sklearn.bayesian_ridge": BuiltIn(_SKLEARN, "BayesianRidge: sigma_ and return_std"),
     "statsmodels.ridge": BuiltIn(_STATSMODELS, "OLS.fit_regularized(L1_wt=0)"),
     "scipy.lsqr": BuiltIn(_SCIPY, "lsqr with damping"),
     "scipy.lsmr": BuiltIn(_SCIPY, "lsmr with damping"),
     "himalaya.ridge": BuiltIn(_HIMALAYA, "Ridge"),
-    "himalaya.kernel_ridge": BuiltIn(_HIMALAYA, "KernelRidge, linear, with an intercept"),
+    "himalaya.kernel_ridge": BuiltIn(_HIMALAYA, "KernelRidge, linear and direct, with an intercept"),
     "glum.ridge": BuiltIn(_GLUM, "GeneralizedLinearRegressor, normal family, l1_ratio=0"),
     "fastridge.loo": BuiltIn(_FASTRIDGE, "RidgeLOOCV: its fit and its choice of penalty"),
+    "fracridge.fraction": BuiltIn(_FRACRIDGE, "fracridge(), at one fraction"),
+    "reservoirpy.ridge": BuiltIn(_RESERVOIRPY, "the Ridge node, on one series and on several"),
+    "river.bayesian": BuiltIn(_RIVER, "BayesianLinearRegression, one row at a time"),
+    "torch.solve": BuiltIn(_TORCH, "linalg.solve on X'X + lam I"),
+    "torch.lstsq": BuiltIn(_TORCH, "linalg.lstsq on [X; sqrt(lam) I]"),
+    "jax.solve": BuiltIn(_JAX, "linalg.solve on X'X + lam I"),
     "r.glmnet": BuiltIn(_R, "glmnet(alpha=0) with a tight threshold"),
     "r.lm_ridge": BuiltIn(_R, "MASS::lm.ridge"),
 }

@@ -16,7 +16,8 @@ def ridge(X: Array, y: Array, lam: Any) -> Any:
 def kernel_ridge(X: Array, y: Array, lam: Any, X_new: Array, sample_weight: Any = None) -> Any:
     from himalaya.kernel_ridge import KernelRidge
 
-    model = KernelRidge(alpha=lam, fit_intercept=True)
+    # By default an array of penalties selects conjugate gradients, which only meet a tolerance.
+    model = KernelRidge(alpha=lam, solver="eigenvalues", fit_intercept=True)
     return model.fit(X, y, sample_weight=sample_weight).predict(X_new)
 
 

@@ -1,4 +1,4 @@
-"""scikit-learn's Ridge, RidgeCV and KernelRidge."""
+"""scikit-learn's Ridge, RidgeCV, KernelRidge and BayesianRidge."""
 
 from functools import partial
 from typing import Any
@@ -40,7 +40,25 @@ def kernel_ridge(X: Array, y: Array, lam: Any, X_new: Any = None, **weights: Arr
     return KernelRidge(alpha=lam).fit(X, y, **weights).predict(X_new)
 
 
+def bayesian_ridge(X: Array, y: Array, lam: float, X_new: Any = None, **weights: Array) -> Any:
+    from sklearn.linear_model import BayesianRidge
+
+    # It always estimates both precisions. Priors this sharp hold them at 1 and lam exactly.
+    sharp = 2.0**500
+    priors = {"alpha_1": sharp, "alpha_2": sharp, "lambda_1": sharp * lam, "lambda_2": sharp}
+    model = BayesianRidge(alpha_init=1.0, lambda_init=lam, **priors).fit(X, y, **weights)
+    return model.sigma_ if X_new is None else model.predict(X_new, return_std=True)[1]
+
+
 def candidate(name: str) -> Candidate:
+    if name == "bayesian_ridge":
+        return Candidate(
+            posterior=bayesian_ridge,
+            variance=bayesian_ridge,
+            intercept="free",
+            supports={"sample_weight", "integer"},
+            accuracy="direct",
+        )
     if name == "kernel_ridge":
         return Candidate(
             kernel=kernel_ridge, predict=kernel_ridge, supports=DENSE | {"per_target_lam"}

@@ -1,0 +1,1 @@
+"""What ridgecheck says of real libraries, as the page docs/scoreboard.md."""
