@@ -4,7 +4,13 @@ import numpy as np
 import pytest
 
 from ridgecheck import UsageError, check, oracle
+from ridgecheck.candidates.builtin import BUILT_IN, built_in
 from tests.libraries import require
+from tests.proof.scoreboard import page
+from tests.proof.scoreboard.causes import CAUSES
+from tests.proof.scoreboard.judging import Row
+from tests.proof.scoreboard.reproducing import with_output
+from tests.proof.scoreboard.sentences import FAILED, PASSED
 from tests.zoo.correct_fits import svd
 from tests.zoo.faulty_fits import FAULTS
 from tests.zoo.faulty_operations import FAULTS as OPERATION_FAULTS
@@ -92,6 +98,62 @@ def test_built_in_candidates_pass(name, grade):
     require(name)
     report = check(name, profile="quick")
     assert (report.verdict, report.grade) == ("passed", grade)
+
+
+def adapter(name):
+    require(name)
+    return built_in(name)
+
+
+def test_himalaya_stays_direct_with_a_penalty_for_each_target():
+    rng, lams = np.random.default_rng(0), np.array([800.0, 10.0])
+    X, Y = rng.normal(size=(30, 40)), rng.normal(size=(30, 2))
+    got = adapter("himalaya.kernel_ridge").predict(X, Y, lams, X)
+    for column, y, lam in zip(got.T, Y.T, lams, strict=True):
+        assert column == pytest.approx(oracle.predict(X, y, lam, X, intercept=True), abs=1e-10)
+
+
+def test_glmnet_gets_the_iterations_that_its_threshold_needs():
+    X, y = np.array([[0.0, 0], [1, 1]]), np.array([1.0, 0])
+    coef, _ = adapter("r.glmnet").fit(X, y, 1e-5)
+    assert np.sum(coef) == pytest.approx(-1, rel=1e-4)
+
+
+def test_bayesian_ridge_is_held_at_the_given_penalty():
+    model = adapter("sklearn.bayesian_ridge")
+    X, y = np.array([[9.0, 0], [11, 0]]), np.array([1.0, 50])
+    assert model.posterior(X, y, 2.0) == pytest.approx(np.diag([1 / 4, 1 / 2]), rel=1e-14)
+    assert model.variance(X, y, 2.0, np.array([[10.0, 0]])) == pytest.approx([1], rel=1e-14)
+
+
+def test_fracridge_meets_the_tolerance_that_its_grid_implies():
+    model, X, y = adapter("fracridge.fraction"), np.array([[0.01]]), np.array([0.01])
+    shares = np.linspace(0.01, 1, 100)
+    worst = max(abs(model.fraction(X, y, share)[0] / share - 1) for share in shares)
+    assert model.accuracy / 2 < worst <= model.accuracy
+
+
+def test_each_library_has_one_sentence_and_each_failure_a_cause():
+    assert sorted([*PASSED, *FAILED]) == sorted(n for n in BUILT_IN if "reference." not in n)
+    assert {name for cause in CAUSES for name in cause.explains} == set(FAILED)
+    assert not any("ridgecheck" in cause.code for cause in CAUSES)
+
+
+def test_a_reproduction_shows_what_its_lines_give():
+    lines = with_output("x = 2\nprint(x)\nx // 0", "python")
+    assert lines[:2] == ["x = 2", "print(x)  # 2"]
+    assert lines[2].startswith("x // 0  # ZeroDivisionError")
+
+
+@pytest.mark.parametrize(
+    ("name", "reason"), [("scipy.lsqr", "No sentence"), ("r.lm_ridge", "No known cause")]
+)
+def test_the_scoreboard_refuses_a_failure_that_its_words_do_not_cover(name, reason):
+    report = check(lambda X, y, lam: 2 * svd(X, y, lam) + X[0], fail_fast=True, explain=False)
+    convention = report.declaration.convention
+    row = Row(name, "1", "quick", convention, report.verdict, None, 1, report.findings, "")
+    with pytest.raises(page.Unpublishable, match=reason):
+        page.render([row], "quick")
 
 
 A, RESPONSE = np.arange(4.0)[:, None], np.array([1.0, 0, 2, 5])

@@ -57,7 +57,9 @@ BUILT_IN = {
     "scipy.lsqr": BuiltIn(_SCIPY, "lsqr with damping"),
     "scipy.lsmr": BuiltIn(_SCIPY, "lsmr with damping"),
     "himalaya.ridge": BuiltIn(_HIMALAYA, "Ridge"),
-    "himalaya.kernel_ridge": BuiltIn(_HIMALAYA, "KernelRidge, linear and direct, with an intercept"),
+    "himalaya.kernel_ridge": BuiltIn(
+        _HIMALAYA, "KernelRidge, linear and direct, with an intercept"
+    ),
     "glum.ridge": BuiltIn(_GLUM, "GeneralizedLinearRegressor, normal family, l1_ratio=0"),
     "fastridge.loo": BuiltIn(_FASTRIDGE, "RidgeLOOCV: its fit and its choice of penalty"),
     "fracridge.fraction": BuiltIn(_FRACRIDGE, "fracridge(), at one fraction"),

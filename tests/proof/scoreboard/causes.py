@@ -69,7 +69,7 @@ CAUSES = (
         print(Ridge(solver="saga", random_state=0).fit(X, y, weights).coef_)
         print(Ridge(solver="cholesky").fit(X, y, weights).coef_)
         """,
-        "[a proposed fix](https://github.com/scikit-learn/scikit-learn/pull/31675)",
+        "https://github.com/scikit-learn/scikit-learn/issues/31536",
     ),
     Cause(
         "scikit-learn: svd on tiny values",

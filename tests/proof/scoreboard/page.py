@@ -54,7 +54,7 @@ def _table_row(row: Row, profile: str) -> str:
 
 
 def _section(cause: Cause) -> str:
-    text = cause.text + f" Upstream has {cause.upstream}." * bool(cause.upstream)
+    text = cause.text + f" [Reported upstream]({cause.upstream})." * bool(cause.upstream)
     paragraph = fill(text, 100, break_long_words=False, break_on_hyphens=False)
     code = [f"```{cause.language}", *with_output(cause.code, cause.language), "```"]
     return "\n".join(["", f"## {cause.title}", paragraph, *code])

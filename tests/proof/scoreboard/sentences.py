@@ -15,7 +15,7 @@ PASSED = {
     "sklearn.ridge_sparse": "Sparse input selects `sparse_cg`, so its default `tol` applies.",
     "sklearn.ridgecv": "Its fit and its choice of penalty are right.",
     "sklearn.kernel_ridge": "Right; a linear kernel loses digits on tall data with a tiny penalty.",
-    "sklearn.bayesian_ridge": "`sigma_` and `return_std` are right, with its precisions held fixed.",
+    "sklearn.bayesian_ridge": "`sigma_` and `return_std` are right, with both precisions fixed.",
     "scipy.lsqr": "Right to its default `atol` and `btol`, given more steps than its default.",
     "himalaya.ridge": "Right, also with a penalty for each target.",
     "torch.solve": f"The normal equations: right, but {_NORMAL_EQUATIONS}.",
