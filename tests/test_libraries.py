@@ -126,13 +126,6 @@ def test_bayesian_ridge_is_held_at_the_given_penalty():
     assert model.variance(X, y, 2.0, np.array([[10.0, 0]])) == pytest.approx([1], rel=1e-14)
 
 
-def test_fracridge_meets_the_tolerance_that_its_grid_implies():
-    model, X, y = adapter("fracridge.fraction"), np.array([[0.01]]), np.array([0.01])
-    shares = np.linspace(0.01, 1, 100)
-    worst = max(abs(model.fraction(X, y, share)[0] / share - 1) for share in shares)
-    assert model.accuracy / 2 < worst <= model.accuracy
-
-
 def test_each_library_has_one_sentence_and_each_failure_a_cause():
     assert sorted([*PASSED, *FAILED]) == sorted(n for n in BUILT_IN if "reference." not in n)
     assert {name for cause in CAUSES for name in cause.explains} == set(FAILED)

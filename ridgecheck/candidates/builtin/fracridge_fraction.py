@@ -5,10 +5,9 @@ from typing import Any
 from ridgecheck.arrays import Array
 from ridgecheck.candidates.candidate import Candidate
 
-# fracridge interpolates linearly between penalties that are this factor apart. The norm falls
-# no faster than 1/lam, whose chord is off by at most the tolerance.
-GRID_RATIO = 10**0.2
-TOLERANCE = (GRID_RATIO - 1) ** 2 / (4 * GRID_RATIO)
+# fracridge states no tolerance. Its interpolation can be off by 5%, and the bounds that follow
+# from this one leave room for that; under a much looser one no value could be judged.
+TOLERANCE = 1e-3
 
 
 def fraction(X: Array, y: Array, share: float) -> Any:

@@ -57,7 +57,7 @@ def candidate(name: str) -> Candidate:
             variance=bayesian_ridge,
             intercept="free",
             supports={"sample_weight", "integer"},
-            accuracy="direct",
+            accuracy="textbook",  # the grade of an explicit inverse, which sigma_ is
         )
     if name == "kernel_ridge":
         return Candidate(

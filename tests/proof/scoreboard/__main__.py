@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from contextlib import redirect_stdout
 from fnmatch import fnmatch
 from importlib.metadata import PackageNotFoundError
 from pathlib import Path
@@ -33,9 +34,11 @@ def main() -> None:
         except (UsageError, PackageNotFoundError, FileNotFoundError, CalledProcessError) as error:
             print(f"{name} is left out: {error}", file=sys.stderr)
     try:
-        print(render(rows, arguments.profile))
+        with redirect_stdout(sys.stderr):  # what a library prints is no part of the page
+            page = render(rows, arguments.profile)
     except Unpublishable as error:
         sys.exit(str(error))
+    print(page)
 
 
 if __name__ == "__main__":

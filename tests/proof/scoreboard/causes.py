@@ -35,6 +35,11 @@ def _has_tiny_spread(finding: Finding) -> bool:
     return _is_wrong(finding) and bool(finding.problem.X.std(axis=0).min() < 1e-6)
 
 
+def _has_dependent_columns(finding: Finding) -> bool:
+    X = finding.problem.X
+    return _is_wrong(finding) and bool(np.linalg.matrix_rank(X) < X.shape[1] < len(X))
+
+
 def _has_integers(finding: Finding) -> bool:
     return finding.problem.X.dtype.kind in "iu"
 
@@ -138,6 +143,15 @@ CAUSES = (
         """,
     ),
     Cause(
+        "glum: a NumPy integer as the penalty",
+        {"glum.ridge": _raises("Penalty term must be a non-negative number")},
+        "It refuses the values that a loop over a NumPy grid of integers gives.",
+        """
+        import numpy as np; from glum import GeneralizedLinearRegressor
+        GeneralizedLinearRegressor(alpha=np.int64(1)).fit(np.eye(2), [1, 0])
+        """,
+    ),
+    Cause(
         "fastridge: leave-one-out without the intercept",
         {"fastridge.loo": _is_a_choice},
         "The intercept's share of each leverage is left out. On wide data the smallest penalty "
@@ -162,11 +176,23 @@ CAUSES = (
         "fracridge: small values",
         {"fracridge.fraction": _has_tiny_spread},
         "It interpolates `log(1 + alpha)`, which erases a tiny penalty. Half of the "
-        "least-squares fit is asked for, and all of it comes back. The run does not find this.",
+        "least-squares fit is asked for, and all of it comes back.",
         """
         import numpy as np; from fracridge import fracridge
         print(fracridge(np.array([[1e-9]]), np.array([1e-9]), fracs=0.5)[0])
         """,
+    ),
+    Cause(
+        "fracridge: dependent columns in a tall X",
+        {"fracridge.fraction": _has_dependent_columns},
+        "It decomposes `X.T @ X`, whose rounding noise passes for a singular value. The ratio of "
+        "the norms should be the fraction that is asked for.",
+        """
+        import numpy as np; from numpy.linalg import norm, pinv; from fracridge import fracridge
+        X, y = np.array([[1.0, 1], [2, 2], [3, 3]]), np.array([0.0, 1, 4])
+        print(norm(fracridge(X, y, fracs=0.5)[0]) / norm(pinv(X) @ y))
+        """,
+        "https://github.com/nrdg/fracridge/pull/48",
     ),
     Cause(
         "reservoirpy: integer input",

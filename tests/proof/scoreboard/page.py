@@ -17,7 +17,7 @@ row, however rare its input, so read the sentence. [Verdicts](verdicts.md) expla
 | Candidate | Version | Problems | Verdict | In short |
 |---|---|---|---|---|"""
 FINDINGS = """
-Each failure is confirmed by calling the library again: it must raise, or be off from mpmath's
+Each finding is confirmed by calling the library again: it must raise, or be off from mpmath's
 answer by over 100 times what rounding the input can explain. Below is one reproduction for each
 cause. The comments are what its lines gave when this page was written."""
 
@@ -54,7 +54,7 @@ def _table_row(row: Row, profile: str) -> str:
 
 
 def _section(cause: Cause) -> str:
-    text = cause.text + f" [Reported upstream]({cause.upstream})." * bool(cause.upstream)
+    text = cause.text + f" Known [upstream]({cause.upstream})." * bool(cause.upstream)
     paragraph = fill(text, 100, break_long_words=False, break_on_hyphens=False)
     code = [f"```{cause.language}", *with_output(cause.code, cause.language), "```"]
     return "\n".join(["", f"## {cause.title}", paragraph, *code])
