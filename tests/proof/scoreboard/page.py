@@ -19,7 +19,8 @@ row, however rare its input, so read the sentence. [Verdicts](verdicts.md) expla
 FINDINGS = """
 Each finding is confirmed by calling the library again: it must raise, or be off from mpmath's
 answer by over 100 times what rounding the input can explain. Below is one reproduction for each
-cause. The comments are what its lines gave when this page was written."""
+cause. The comments are what its lines gave when this page was written.
+<!-- fmt:off -->"""
 
 
 class Unpublishable(Exception):
