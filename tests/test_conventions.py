@@ -40,8 +40,9 @@ def assert_same_objective(found, candidate):
     assert found.canonical_lam(*arguments) == pytest.approx(declared.canonical_lam(*arguments))
 
 
-@pytest.mark.parametrize("name", BUILT_IN)
+@pytest.mark.parametrize("name", [name for name in BUILT_IN if not name.endswith(".fraction")])
 def test_probe_names_the_convention_of_each_built_in(name):
+    """A fraction takes no penalty, so it has no convention to name."""
     require(name)
     candidate = LocalSolver(Target(name)).candidate
     assert_same_objective(probed(candidate)[0].convention, candidate)

@@ -36,6 +36,8 @@ def fewer_bits(solver: Solver, operation: Operation, largest: tuple[int, int]) -
             f"Its results are {dtype}, which keeps three digits at most. Compute and return "
             "float32."
         )
+    if declaration.tolerance and dtype == "float64":  # where it stops is just as erratic
+        return ""
     for n, p in sorted(shapes, key=lambda shape: shape[0] * shape[1]):
         with suppress(NoVerdict):
             plain = gaussian(operation, n, p)
