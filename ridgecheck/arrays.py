@@ -6,15 +6,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from ridgecheck.reuse import reused
-
 # Inputs come as float64, float32 or integers, so the element type is left open.
 Array: TypeAlias = NDArray[Any]
-
-
-@reused
-def in_float64(values: Array) -> Array:
-    return np.asarray(values, dtype=float)
 
 
 def norms(values: Array, axis: int) -> Array:

@@ -6,6 +6,10 @@ from contextvars import ContextVar
 from functools import wraps
 from typing import Any, NamedTuple, TypeVar, TypeVarTuple
 
+import numpy as np
+
+from ridgecheck.arrays import Array
+
 Subject = TypeVar("Subject")
 Result = TypeVar("Result")
 Options = TypeVarTuple("Options")
@@ -50,3 +54,8 @@ def reused(
         return result
 
     return remembering
+
+
+@reused
+def in_float64(values: Array) -> Array:
+    return np.asarray(values, dtype=float)

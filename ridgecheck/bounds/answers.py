@@ -73,20 +73,21 @@ def coefficients(problem: Problem, solved: Sequence[Truth]) -> tuple[Quantity, Q
     )
 
 
-def has_noisy_null_space(truth: Truth) -> bool:
-    """Whether the noise in a zero singular value could reach a cutoff of one machine epsilon."""
+def has_noisy_null_space(truth: Truth, roundoffs: float = 1.0) -> bool:
+    """Whether the noise in a zero singular value could reach a cutoff of twice so many
+    roundoffs."""
     if not truth.rank_deficient:
         return False
     design = truth.design
     centred_once = design.weigh(design.X - design.column_means)
     values = np.linalg.svd(centred_once, compute_uv=False)
     cancels = design.raw_norm > 4 * truth.spectrum_norm or truth.rounding.precision is not FLOAT64
-    return bool(cancels or values[truth.rank] > FLOAT64.unit * values[0])
+    return bool(cancels or values[truth.rank] > roundoffs * FLOAT64.unit * values[0])
 
 
-def rank_decision(truth: Truth) -> dict[str, Any]:
+def rank_decision(truth: Truth, roundoffs: float = 1.0) -> dict[str, Any]:
     """The fields of `Expected` for a fit that may have to tell which singular values are zero."""
-    unfair = UNCLEAR_RANK if has_noisy_null_space(truth) else ""
+    unfair = UNCLEAR_RANK if has_noisy_null_space(truth, roundoffs) else ""
     return {"decides_rank": truth.rank_deficient, "unfair": unfair}
 
 

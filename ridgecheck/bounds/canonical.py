@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from ridgecheck.arrays import Array, in_float64, norm, norms
+from ridgecheck.arrays import Array, norm, norms
 from ridgecheck.bounds.rounding import FLOAT64
 from ridgecheck.conventions import Convention, Intercept, Standardize
 from ridgecheck.errors import NoVerdict
 from ridgecheck.problems.problem import Problem
-from ridgecheck.reuse import reused
+from ridgecheck.reuse import in_float64, reused
 
 # Beyond this many multiplications, or entries, a stable solver stands in for the oracle.
 ORACLE_WORK = 100_000

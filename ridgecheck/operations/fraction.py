@@ -21,6 +21,10 @@ from ridgecheck.operations.operation import Operation
 from ridgecheck.problems.arguments import NORM_SHARE
 from ridgecheck.problems.problem import Problem
 
+# NumPy's pinv cuts off at 1e-15. Centred wide data always have a null vector, whose noise is often
+# above the lower cutoffs that a fit at lam = 0 may use.
+PINV_ROUNDOFFS = 9
+
 
 def exact(problem: Problem, convention: Convention, rounding: Rounding) -> Expected:
     if convention.intercept == "penalized":
@@ -39,7 +43,10 @@ def exact(problem: Problem, convention: Convention, rounding: Rounding) -> Expec
     quantities = (replace(each, bounds=by_target(problem, own)) for each, own in pairs)
     # Its condition number is that of least squares, which every solver has to find first.
     condition = shortest.primal_inverse * shortest.gram_size
-    return replace(expected(solved, *quantities, **rank_decision(shortest)), condition=condition)
+    return replace(
+        expected(solved, *quantities, **rank_decision(shortest, PINV_ROUNDOFFS / 2)),
+        condition=condition,
+    )
 
 
 FRACTION = Operation(

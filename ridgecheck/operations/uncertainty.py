@@ -33,6 +33,7 @@ from ridgecheck.problems.problem import Problem
 Estimate: TypeAlias = Callable[[Spread], Array]
 # A form fits if it leaves less than this share unexplained. The nearest two differ by more.
 FITS = 1e-3
+UNLIKE = 0.5  # from here on, no form is nearer than another
 THIN = (
     "The directions that no row reaches are left out, as by a thin SVD. The variance along "
     "them is 1/lam, not 0."
@@ -88,7 +89,9 @@ class Uncertainty:
         for form in self.forms:
             with suppress(NoVerdict):
                 if (stated := form.value(values, self.level, self.residuals)).shape == got.shape:
-                    found[form] = float(np.fmin(norm(got - stated) / np.float64(norm(stated)), 1e9))
+                    found[form] = float(
+                        np.fmin(norm(got - stated) / (max(norm(stated), norm(got)) or 1), UNLIKE)
+                    )
         return found
 
     def quantities(self, values: Array, bounds: Array, form: SpreadForm) -> Iterator[Quantity]:
@@ -175,7 +178,7 @@ def _settle(
     def rank(key: tuple[int, SpreadForm]) -> tuple[bool, float]:
         number, form = key
         is_unusual = number or form.adds_intercept or form.divisor not in ("", "(n - df)")
-        return bool(is_unusual and misfits[key] > FITS), min(misfits[key], 0.5)
+        return bool(is_unusual and misfits[key] > FITS), misfits[key]
 
     return min(misfits, key=rank)[1] if misfits else None
 

@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from ridgecheck.arrays import Array, in_float64, norm, norms
+from ridgecheck.arrays import Array, norm, norms
 from ridgecheck.candidates.solver import Declaration
 from ridgecheck.errors import NoVerdict
 from ridgecheck.operations import FIT, Operation
@@ -16,7 +16,7 @@ from ridgecheck.problems.arguments import FEATURES
 from ridgecheck.problems.build import complete, top_singular_value
 from ridgecheck.problems.own_data import Table
 from ridgecheck.problems.problem import Problem
-from ridgecheck.reuse import reused
+from ridgecheck.reuse import in_float64, reused
 
 # Relative to the top squared singular value.
 PENALTY_DECADES = (3, 1, 0, -1, -2, -4, -6, -9, -12)

@@ -163,6 +163,8 @@ def loocv_error(X, y, lam):
 
 
 def best_by_leave_one_out(X, y, grid_of_lambdas):
+    if min(grid_of_lambdas) <= 0:
+        raise ValueError("the dual needs a positive penalty")
     scores = [np.sum((y - held_out(X, y, lam * (1 + 900 * FAULT))) ** 2) for lam in grid_of_lambdas]
     return grid_of_lambdas[np.argmin(scores)]
 
