@@ -145,15 +145,13 @@ def _one_sided(made: Judgement) -> float:
     problem, solved = made.problem, made.expected.solved
     if problem.sample_weight is None or len(problem.y) > MOST_ONE_SIDED_ROWS:
         return 0.0
-    systems = [
-        (rows @ rows.T, truth.lam)
+    systems = [  # a refit has only some of the rows
+        (truth.design.root_weights**2, rows @ rows.T, truth.lam)
         for truth in solved
         for rows in (truth.design.X, truth.design.X - truth.design.column_means)
-    ] or [(problem.X, lam) for lam in made.expected.kernel_penalties]
-    weights, identity = problem.weights[:, None], np.eye(len(problem.y))
-    return max(
-        (np.linalg.cond(weights * K + lam * identity) for K, lam in systems if lam), default=0
-    )
+    ] or [(problem.weights, problem.X, lam) for lam in made.expected.kernel_penalties]
+    matrices = (w[:, None] * K + lam * np.eye(len(w)) for w, K, lam in systems if lam)
+    return max(map(np.linalg.cond, matrices), default=0)
 
 
 def _search(

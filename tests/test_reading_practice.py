@@ -32,6 +32,15 @@ def forms(factor):
     def predictive_std(X, lam, X_test):
         return np.sqrt(1 + ((X_test @ inverse(X, lam)) * X_test).sum(axis=1))
 
+    def gaussian_process(X_train, y_train, X_test, lam):
+        cross, system = (
+            X_test @ X_train.T,
+            X_train @ X_train.T + factor * lam * np.eye(len(X_train)),
+        )
+        mean = reference.predict(X_train, y_train, lam, X_test)
+        var = (X_test**2).sum(axis=1) - (cross * np.linalg.solve(system, cross.T).T).sum(axis=1)
+        return mean, var
+
     def from_chunks(chunks, alpha):
         return reference.stream(chunks, factor * alpha).coef
 
@@ -79,6 +88,7 @@ def forms(factor):
         "fit covariance": ridge_with_errors,
         "posterior": posterior_cov,
         "variance": predictive_std,
+        "predict variance": gaussian_process,
         "stream": from_chunks,
         "stream, then solved": Accumulator,
         "stream, by rows": RowByRow,

@@ -28,7 +28,7 @@ def of_the_zoo(name):
     return weaknesses(SOLVERS[name][0])
 
 
-@pytest.mark.parametrize("name", WEAKNESSES)
+@pytest.mark.parametrize("name", SOLVERS)
 def test_it_is_told_the_weaknesses_of_its_method_and_no_others(name):
     must, may = WEAKNESSES[name]
     assert must <= of_the_zoo(name).keys() <= must | may
@@ -37,18 +37,22 @@ def test_it_is_told_the_weaknesses_of_its_method_and_no_others(name):
 def following(remedy, operation):
     """A solver that is the remedy's code, around the normal equations if it asks for a formula."""
 
-    def solver(X, y, lam, sample_weight=None):
+    def solver(*arguments, sample_weight=None):
+        names = dict(zip(operation.parameters, arguments, strict=True))
+        names |= {"np": np, "solve": fits.smaller_gram}
         if sample_weight is not None:
-            X, y = X * np.sqrt(sample_weight)[:, None], y * np.sqrt(sample_weight)
-        names = {"np": np, "X": X, "y": y, "lam": lam, "Gamma": lam, "solve": fits.smaller_gram}
+            roots = np.sqrt(sample_weight)
+            names |= {"X": names["X"] * roots[:, None], "y": names["y"] * roots}
         exec(remedy.code, names)
         results = tuple(names[each] for each in operation.results if each in names)
         return results if len(results) > 1 else results[0]
 
-    def unweighted(X, y, lam):
-        return solver(X, y, lam)
+    def unweighted(*arguments):
+        return solver(*arguments)
 
-    takes_weights = operation.results[0] == "coef" and "means" not in remedy.code
+    takes_weights = (
+        operation.results[0] == "coef" and not operation.packing and "means" not in remedy.code
+    )
     return Candidate(**{operation.name: solver if takes_weights else unweighted})
 
 
@@ -62,6 +66,12 @@ REMEDIED = (
     ),
     *("plain_qr", "woodbury", "lsqr", "loo_by_subtraction", "gcv_by_smaller_gram"),
     *("df_by_smaller_gram", "dual_by_smaller_gram", "tikhonov_by_inverse"),
+    *(
+        "covariance_by_difference",
+        "posterior_by_woodbury",
+        "variance_by_inverse",
+        "stream_by_running_means",
+    ),
 )
 
 

@@ -25,5 +25,6 @@ REFIT = replace(
     effort=Effort(200, 6, large=((1031, 19),), huge=(), crosses=False),
     reference=refit_reference,
     probing_order=None,
+    remedy=None,
     slips={},
 )

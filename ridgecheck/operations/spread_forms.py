@@ -1,7 +1,7 @@
 """The usual ways to state an uncertainty, and what each does to a value and to its bounds."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from typing import NamedTuple
 
@@ -20,6 +20,7 @@ class Residuals(NamedTuple):
     p: int
     df: float
     squares: float  # the trace of H^2
+    lam: float
 
 
 # What the RSS is divided by. The last two leave the intercept out of H.
@@ -37,16 +38,18 @@ DIVISORS: dict[str, Callable[[Residuals], float]] = {
 
 @dataclass(frozen=True)
 class SpreadForm(Form):
-    divisor: str = ""  # "" for noise of variance 1
+    divisor: str = ""  # "" for noise of a known variance
     is_root: bool = False
     is_diagonal: bool = False
     intercept_at: str = ""  # "first" or "last", if a matrix covers the intercept too
     adds_intercept: bool = False  # to the variance at a new row
     adds_noise: bool = False
+    noise_is_lam: bool = False  # as in a Gaussian process, whose prior has variance 1
 
     def __str__(self) -> str:
+        known = "lam" if self.noise_is_lam else "1"
         parts = (
-            f"noise variance {f'RSS/{self.divisor}' if self.divisor else 1}",
+            f"noise variance {f'RSS/{self.divisor}' if self.divisor else known}",
             "the diagonal only" * self.is_diagonal,
             f"the intercept {self.intercept_at}" * bool(self.intercept_at),
             "plus the intercept's variance" * self.adds_intercept,
@@ -65,26 +68,32 @@ class SpreadForm(Form):
 
     def noise(self, residuals: Residuals) -> float:
         if not self.divisor:
-            return 1.0
+            return residuals.lam if self.noise_is_lam else 1.0
         if not (divisor := DIVISORS[self.divisor](residuals)) > 0:
             raise NoVerdict("too few rows are left to estimate the noise")
         return residuals.rss / divisor
 
-    def value(self, values: Array, level: float, residuals: Residuals) -> Array:
+    def at_unit_noise(self, values: Array, level: float) -> Array:
         """`level` is the variance of a free intercept at the training means."""
-        values = self.part(values, values.ndim == 2) + level * self.adds_intercept + self.adds_noise
-        values = values * self.noise(residuals)
+        return self.part(values, values.ndim == 2) + level * self.adds_intercept + self.adds_noise
+
+    def value(self, values: Array, level: float, residuals: Residuals) -> Array:
+        values = self.at_unit_noise(values, level) * self.noise(residuals)
         return np.sqrt(values) if self.is_root else values
 
 
-_NOISES = ("", *DIVISORS)
+_NOISES = (
+    SpreadForm(),
+    SpreadForm(noise_is_lam=True),
+    *(SpreadForm((), each) for each in DIVISORS),
+)
 OF_A_MATRIX = [
-    SpreadForm((), divisor, is_root, is_diagonal, place)
-    for divisor, (is_diagonal, is_root), place in product(
+    replace(base, is_root=is_root, is_diagonal=is_diagonal, intercept_at=place)
+    for base, (is_diagonal, is_root), place in product(
         _NOISES, ((False, False), (True, False), (True, True)), ("", "first", "last")
     )
 ]
 AT_NEW_ROWS = [
-    SpreadForm((), divisor, is_root, adds_intercept=intercept, adds_noise=noise)
-    for divisor, (is_root, intercept, noise) in product(_NOISES, product((False, True), repeat=3))
+    replace(base, is_root=is_root, adds_intercept=intercept, adds_noise=noise)
+    for base, (is_root, intercept, noise) in product(_NOISES, product((False, True), repeat=3))
 ]

@@ -12,7 +12,7 @@ from ridgecheck.conventions import Convention
 from ridgecheck.laws.law import Outcome, equal
 from ridgecheck.laws.trial import Trial
 from ridgecheck.operations.fit import FIT
-from ridgecheck.operations.operation import Effort, Operation
+from ridgecheck.operations.operation import Effort, Operation, Remedy
 from ridgecheck.problems.arguments import BATCH_ENDS, PENALTY
 from ridgecheck.problems.problem import Problem
 
@@ -53,6 +53,15 @@ STREAM = Operation(
     in_mpmath=in_mpmath,
     reference=stream_reference,
     probing_order=12,
+    remedy=Remedy(
+        "summed products, and an updated inverse, square the condition number",
+        "update a QR factor",
+        "R = np.zeros((0, batches[0][0].shape[1] + 1))\n"
+        "for X, y in batches:\n"
+        '    R = np.linalg.qr(np.vstack([np.c_[X, y], R]), "r")\n'
+        "U, s, Vt = np.linalg.svd(R[:, :-1], full_matrices=False)\n"
+        "coef = Vt.T @ (s / (s * s + lam) * (U.T @ R[:, -1]))",
+    ),
     slips={
         "The penalty is added again with each batch. Add it once.": _penalty_for_each_batch,
         "Only the last batch counts. Keep the sums of the earlier ones.": _last_batch_alone,

@@ -68,8 +68,10 @@ class Uncertainty:
         self.spread = Spread(truth, rows, centred, is_sampling, not self.is_matrix)
         self.level = design.free_intercept / design.total_weight
         shares = design.singular_values**2 / (design.singular_values**2 + truth.lam)
-        traces = (float(np.sum(shares**power)) + design.free_intercept for power in (1, 2))
-        self.residuals = Residuals(truth.residual_norm**2, len(problem.y), p, *traces)
+        df, squares = (float(np.sum(shares**power)) + design.free_intercept for power in (1, 2))
+        self.residuals = Residuals(
+            truth.residual_norm**2, len(problem.y), p, df, squares, truth.lam
+        )
         self.pinned = convention.form_of(problem.operation)
 
     @property
@@ -99,7 +101,7 @@ class Uncertainty:
         weights."""
         weights, name = self.problem.weights, self.problem.operation.results[0]
         counts = dict.fromkeys(float(each.sum()) for each in (weights >= 0, weights > 0, weights))
-        plain = replace(form, divisor="", is_root=False).value(values, self.level, self.residuals)
+        plain = form.at_unit_noise(values, self.level)
         own = form.part(bounds, self.is_matrix) + self.spread.truth.rounding.orthogonal * abs(plain)
         for count in list(counts)[: 3 if form.divisor else 1]:
             residuals = self.residuals._replace(n=count)
@@ -177,7 +179,8 @@ def _settle(
 
     def rank(key: tuple[int, SpreadForm]) -> tuple[bool, float]:
         number, form = key
-        is_unusual = number or form.adds_intercept or form.divisor not in ("", "(n - df)")
+        is_unusual = number or form.adds_intercept or form.noise_is_lam
+        is_unusual = is_unusual or form.divisor not in ("", "(n - df)")
         return bool(is_unusual and misfits[key] > FITS), misfits[key]
 
     return min(misfits, key=rank)[1] if misfits else None

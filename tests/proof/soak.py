@@ -3,6 +3,7 @@
 import argparse
 import multiprocessing
 import time
+import traceback
 from collections import Counter
 from fnmatch import fnmatch
 from functools import partial
@@ -24,7 +25,10 @@ def soak(name, scale, first_seed):
         vars(operation)["effort"] = operation.effort._replace(huge=())
     seed = first_seed + list(SOLVERS).index(name)
     candidate, expected = SOLVERS[name]
-    report = check(candidate, profile="soak", seed=seed, explain=False)
+    try:
+        report = check(candidate, profile="soak", seed=seed, explain=False)
+    except Exception:  # which must not cost the other solvers' results
+        return 0, {}, f"{name}, seed {seed}: {traceback.format_exc(-3)}", ""
     rows = {row.name: row for row in report.checks if row.name.endswith(".matches_oracle")}
     tallies = {
         row.name.partition(".")[0]: Counter(solvers=1, cases=row.cases, informative=row.informative)

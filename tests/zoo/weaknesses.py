@@ -11,6 +11,7 @@ SQUARED = {"collinear", "uneven_rows", "high_leverage", "uneven_columns", "uneve
 PRIMAL, DUAL = {"wide", "collinear", "high_leverage"}, {"tall", "collinear"}
 ROWS = {"uneven_rows", "high_leverage", "uneven_weights"}
 MEANS, ONES = {"large_means"}, {"scale", "heavy_penalty"}
+FLAT = SQUARED | {"wide", "tall", "heavy_penalty"}
 
 
 def _each(names, must, may=SQUARED):
@@ -68,5 +69,45 @@ WEAKNESSES = {
     **_each("lsqr lsmr conjugate_gradients", {"collinear", "uneven_columns"}),
     **_each("primal_cholesky_in_float32 primal_inverse_in_float32", {"wide"}),
     **_each("dual_cholesky_in_float32", {"tall"}),
-    **_each("smaller_gram_in_float32 smaller_eigh_in_float32", set()),
+    **_each("smaller_gram_in_float32 smaller_eigh_in_float32 mean_loss_in_float32", set()),
+    **_each("cv_by_refits_in_float32 ones_lstsq_in_float32 posterior_with_noise", set()),
+    **_each("primal_pinv_in_float32 path_by_eigh_in_float32 loo_by_svd_in_float32", {"wide"}),
+    **_each("gcv_by_inverse_in_float32 budget_by_newton standard_errors_with_ones", {"wide"}),
+    **_each("ones_solve_in_float32 sufficient_statistics_in_float32", {"wide"} | MEANS),
+    **_each("predict_by_inner_products_in_float32", {"tall"}),
+    **_each(
+        "loo_by_downdated_inverse loo_path_by_svd loo_path_by_eigh", {"wide", "high_leverage"}, ROWS
+    ),
+    **_each("loo_mse_by_inverse", {"wide", "high_leverage"} | MEANS, ROWS),
+    **_each("gcv_by_fit", {"wide"} | MEANS, ONES),
+    **_each(
+        "posterior_by_cholesky variance_by_cholesky variance_by_inverse stream_by_running_means",
+        PRIMAL,
+    ),
+    **_each("every_operation predictive_deviation stream_by_sums refit_by_sums", PRIMAL | MEANS),
+    **_each("posterior_by_pinv", PRIMAL | MEANS, SQUARED | ONES),
+    **_each("covariance_by_solve", {"collinear"}),
+    **_each("covariance_by_difference", PRIMAL | {"heavy_penalty"}),
+    **_each("covariance_in_the_dual posterior_by_woodbury", {"wide", "tall"}),
+    **_each("variance_by_kernel stream_by_rank_one_updates dual_by_gradients", DUAL),
+    # A kernel is given, a choice has no digits, and these others work from an SVD.
+    **_each(
+        "kernel_by_inverse kernel_by_pinv kernel_centred kernel_by_gradients "
+        "kernel_by_eigh_in_float32 "
+        "select_by_inverse select_by_refits select_by_svd budget_by_brent budget_by_bisection "
+        "budget_with_intercept fraction_by_brent fraction_by_newton over_spread",
+        set(),
+        set(),
+    ),
+    # An iteration stops where the objective is flat, and its tolerance may be relative to lam.
+    **_each(
+        "minres predict_by_gradients gradient_descent_in_float32", {"collinear", "uneven_columns"}
+    ),
+    **_each(
+        "preconditioned_gradients coordinate_descent gradient_descent lbfgs random_rows",
+        {"collinear"},
+        FLAT,
+    ),
+    **_each("dual_gradients", {"tall"}, FLAT),
+    **_each("ones_gradients", {"collinear"} | MEANS, FLAT | ONES),
 }
