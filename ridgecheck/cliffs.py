@@ -125,9 +125,13 @@ def _beyond_cutoffs(made: Judgement) -> bool:
             reach = max(reach, with_ones / truth.coef_norm if truth.coef_norm else np.inf)
             beside_ones = max(beside_ones, with_ones)
         singular = max(singular, reach, level * gram / truth.lam if truth.lam else 0.0)
-    if not made.problem.operation.needs_response:  # no right side damps the inverse, ones and all
-        singular = max(singular, level * expected.iteration_condition)
     miss = made.miss(Grade.STABLE)
+    # No right side damps an inverse, ones and all. But a cutoff only takes directions out of it.
+    is_lower = norm(miss.comparison.got) <= (1 + REPEATS_WITHIN) * norm(
+        miss.comparison.quantity.exact
+    )
+    if is_lower and not made.problem.operation.needs_response:
+        singular = max(singular, level * expected.iteration_condition)
     is_intercept = miss.comparison.quantity.name == "intercept"
     if made.problem.operation.is_from_residuals:  # which are what is left of y after cancellation
         reach *= (

@@ -22,7 +22,8 @@ from ridgecheck.refusals import DECLINES, declined
 
 # A solver that says it did not converge is believed, unless the problem is this easy.
 TRIVIAL_CONDITION = 10.0
-# A step of 1/trace, or of one coordinate at a time, needs more steps for each further unknown.
+# A step of 1/trace, or of one coordinate at a time, needs more steps for each further unknown. So
+# beyond this many, the digits that it owes on such a problem fall in proportion.
 TRIVIAL_COLUMNS = 32
 # An iterative solver that raises without saying why is believed from this condition number on.
 HARD_CONDITION = 1e3
@@ -276,15 +277,19 @@ def _is_trivial(made: Judgement) -> bool:
 def _gave_up(made: Judgement) -> bool:
     """It has stopped early on a harder problem, and said so.
 
-    It is not excused for an answer larger than any ridge fit to such data: that is divergence,
-    unless the system is singular to working precision, where a recurrence may divide by zero.
+    It is not excused for an answer larger than any ridge fit to such data: that is divergence.
+    But where the system is singular to working precision, a recurrence may divide by zero.
     """
     said = (text for text in made.reply.warnings if not ABOUT_THE_FUTURE.match(text))
     if not any(map(NOT_CONVERGED.search, said)) or _is_trivial(made):
         return False
-    if made.expected.iteration_condition * made.expected.rounding.precision.unit >= 1:
-        return True
-    first = made.comparisons[0]
+    first, rounding = made.comparisons[0], made.expected.rounding
+    if not np.isfinite(first.got).all():
+        return made.expected.iteration_condition * rounding.precision.unit >= 1
+    if made.expected.iteration_condition <= TRIVIAL_CONDITION:
+        share = rounding.unfinished ** (TRIVIAL_COLUMNS / 2 / made.problem.X.shape[1])
+        size = sum(each.sizes.max() for each in made.comparisons)  # an intercept's error spreads
+        return bool(first.errors.max() <= max(share * size, first.bounds[-1].max()))
     limits = [2 * first.sizes.max(), first.bounds[-1].max()]
     if first.quantity.name == "coef":
         limits += [

@@ -55,6 +55,7 @@ def test_results_excused_by_a_warning_are_counted():
     assert report.passed
     count = report.to_dict()["excused"]["it said that it did not converge"]
     assert f"did not converge on {count} problems" in repr(report)
+    assert "allow it more iterations" in str(report)
 
 
 def test_a_tolerance_that_cannot_tell_an_answer_from_zeros_gives_no_pass():

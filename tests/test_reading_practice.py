@@ -107,6 +107,27 @@ def test_a_right_one_passes_and_a_wrong_one_fails(name):
         assert " ".join(map(str, report.declaration.supports)) == name.partition(",")[0]
 
 
+@pytest.mark.parametrize(
+    ("used", "verdict"),
+    [
+        (lambda alpha: np.ravel(alpha)[0], "failed"),
+        (lambda alpha: np.sort(np.ravel(alpha)), "failed"),
+        (np.flip, "failed"),
+        (lambda alpha: alpha, "passed"),
+        (np.min, "passed"),  # as from a grid
+    ],
+)
+def test_code_for_many_targets_that_takes_their_penalties_is_held_to_them(used, verdict):
+    def ridge(X, Y, alpha):
+        targets = Y.reshape(len(Y), -1).T
+        pairs = zip(targets, np.broadcast_to(used(alpha), len(targets)), strict=True)
+        return np.transpose([reference.fit(X, *each).coef for each in pairs]).reshape(
+            -1, *Y.shape[1:]
+        )
+
+    assert quick(ridge, explain=False).verdict == verdict
+
+
 def test_the_form_of_an_uncertainty_is_named():
     objective = quick(forms(1)["fit covariance"], explain=False).to_dict()["objective"]
     assert "noise variance RSS/n, the diagonal only, square roots" in objective

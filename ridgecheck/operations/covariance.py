@@ -1,12 +1,9 @@
 """covariance(X, y, lam): the sampling covariance of the slopes, A⁻¹Z'ZA⁻¹."""
 
-import numpy as np
-
 from ridgecheck.arrays import norm
-from ridgecheck.errors import NoVerdict
 from ridgecheck.laws.law import Outcome, equal
 from ridgecheck.laws.trial import Trial
-from ridgecheck.operations.uncertainty import require_plain, the_other_matrix, uncertainty
+from ridgecheck.operations.uncertainty import beside_the_curvature, the_other_matrix, uncertainty
 from ridgecheck.problems.arguments import PENALTY
 
 COVARIANCE = uncertainty(
@@ -28,11 +25,5 @@ COVARIANCE = uncertainty(
 @COVARIANCE.law()
 def sandwich(trial: Trial) -> Outcome:
     """A C A = X'X, where A = X'X + lam I."""
-    require_plain(trial.convention, COVARIANCE)
-    answer, form = trial.ask(), trial.form
-    if form.design.ones_column:
-        raise NoVerdict("the result has no place for a penalised intercept")
-    gram = form.design.projected.T @ form.design.projected
-    A = gram + form.lam * np.eye(len(gram))
-    slack = answer.error + trial.rounding * norm(answer.value)
-    return equal(A @ answer.value @ A, gram, norm(A) ** 2 * slack)
+    C, error, gram, A = beside_the_curvature(trial)
+    return equal(A @ C @ A, gram, norm(A) ** 2 * error)

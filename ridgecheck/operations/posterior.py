@@ -3,12 +3,11 @@
 import numpy as np
 
 from ridgecheck.arrays import norm
-from ridgecheck.errors import NoVerdict
 from ridgecheck.laws.law import Outcome, equal
 from ridgecheck.laws.trial import Trial
 from ridgecheck.operations.uncertainty import (
     THIN,
-    require_plain,
+    beside_the_curvature,
     the_other_matrix,
     thin,
     uncertainty,
@@ -34,11 +33,5 @@ POSTERIOR = uncertainty(
 @POSTERIOR.law()
 def inverts_the_curvature(trial: Trial) -> Outcome:
     """(X'X + lam I) P = I, also along the directions that no row reaches."""
-    require_plain(trial.convention, POSTERIOR)
-    answer, form = trial.ask(), trial.form
-    if form.design.ones_column:
-        raise NoVerdict("the result has no place for a penalised intercept")
-    Z, identity = form.design.projected, np.eye(len(answer.value))
-    A = Z.T @ Z + form.lam * identity
-    slack = answer.error + trial.rounding * norm(answer.value)
-    return equal(A @ answer.value, identity, norm(A) * slack)
+    P, error, _, A = beside_the_curvature(trial)
+    return equal(A @ P, np.eye(len(P)), norm(A) * error)

@@ -18,6 +18,7 @@ from ridgecheck.bounds.spreads import Spread
 from ridgecheck.bounds.truth import require_in_range
 from ridgecheck.conventions import Convention, Form
 from ridgecheck.errors import NoVerdict
+from ridgecheck.laws.trial import Trial
 from ridgecheck.operations.df import df_bounds
 from ridgecheck.operations.engines import mpmath_options
 from ridgecheck.operations.operation import USUAL_CAPABILITIES, Effort, Forms, Operation, Remedy
@@ -234,7 +235,14 @@ def uncertainty(
     )
 
 
-def require_plain(convention: Convention, operation: Operation) -> None:
-    """For an identity that is stated of the result as documented."""
+def beside_the_curvature(trial: Trial) -> tuple[Array, float, Array, Array]:
+    """A result as documented and the most that it can be off, then Z'Z and A = Z'Z + lam I."""
+    convention, operation = trial.convention, trial.problem.operation
     if convention.form_of(operation) not in (None, SpreadForm()) or convention.standardize:
         raise NoVerdict("the result is stated in another form, or for standardised columns")
+    answer, form = trial.ask(), trial.form
+    if form.design.ones_column:
+        raise NoVerdict("the result has no place for a penalised intercept")
+    gram = form.design.projected.T @ form.design.projected
+    error = answer.error + trial.rounding * norm(answer.value)
+    return answer.value, error, gram, gram + form.lam * np.eye(len(gram))

@@ -2,12 +2,11 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from ridgecheck.arrays import Array
 from ridgecheck.bounds.spreads import Spread
-from ridgecheck.laws.law import Outcome, equal
+from ridgecheck.laws.law import Outcome
 from ridgecheck.laws.trial import Trial
+from ridgecheck.operations.predict import training_centring
 from ridgecheck.operations.uncertainty import THIN, thin, uncertainty
 from ridgecheck.problems.arguments import NEW_ROWS, PENALTY
 
@@ -34,6 +33,4 @@ VARIANCE = uncertainty(
 @VARIANCE.law()
 def row_by_row(trial: Trial) -> Outcome:
     """A row's variance does not depend on the other new rows."""
-    rows = np.vstack([trial.problem.X_new, trial.problem.X[:1]])
-    together, alone = trial.ask(X_new=rows), trial.ask(X_new=rows[:1])
-    return equal(together.value[:1], alone.value, together.error + alone.error)
+    return training_centring(trial)

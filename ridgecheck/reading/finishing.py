@@ -64,7 +64,7 @@ def finished(search: Search, attempt: Attempt, chosen: Option) -> Reading:
     adapters, supports = {}, None
     for option in (main, *_companions(search, attempt, chosen)):
         answer, many_are_right = with_many_targets(option, search.run)
-        own = promised(search.subject, option, many_are_right, search.run)
+        own = promised(search.subject, option, answer, many_are_right, search.run)
         supports = own if supports is None else supports
         is_same_call = option.call.design == call.design
         own_call = call._replace(penalty=option.call.penalty) if is_same_call else option.call

@@ -77,7 +77,10 @@ def with_many_targets(option: Option, rerun: Rerun) -> tuple[Answer, bool | None
     return option.answer, None
 
 
-def promised(subject: Any, option: Option, many_are_right: bool | None, rerun: Rerun) -> set[str]:
+def promised(
+    subject: Any, option: Option, many: Answer, many_are_right: bool | None, rerun: Rerun
+) -> set[str]:
+    """`many` is the answer for any number of targets."""
     binding, found = option.call.binding, set()
     design, response = binding.slot(DESIGN), binding.slot(RESPONSE)
     if many_are_right is not None and option.call.form.y_as:
@@ -89,7 +92,27 @@ def promised(subject: Any, option: Option, many_are_right: bool | None, rerun: R
             found.add(name)
     if binding.site.makes:
         found |= _tagged(subject, option, rerun)
+    if many_are_right and "multi_target" in found and _misplaces_penalties(option, many, rerun):
+        found.add("per_target_lam")
     return found
+
+
+def _misplaces_penalties(option: Option, many: Answer, rerun: Rerun) -> bool:
+    """Code for one penalty refuses two, or broadcasts them rightly, and a selector takes the
+    same one in either order. Anything else has taken them for one for each target."""
+    if option.call.penalty != "lam" or "per_target_lam" not in option.operation.capabilities:
+        return False
+    y, lams = option.runs[0].names["y"], FIRST.lam * np.array([1.0, 100.0])
+    runs = (
+        rerun(option.call, FIRST, y=np.c_[y, y], lam=each) for each in (lams, lams[::-1].copy())
+    )
+    got, single = [run.values(many)[:1] for run in runs], option.values[0][0]
+    if not all(each and each[0].shape == (*single.shape, 2) for each in got):
+        return False
+    (first,), (second,) = got
+    is_right = _agree(first[..., 0], single) and _agree(second[..., 1], single)
+    is_chosen = _agree(first[..., 0], first[..., 1]) and _agree(first, second)
+    return not (is_right or is_chosen)
 
 
 def _tagged(subject: Any, option: Option, rerun: Rerun) -> set[str]:

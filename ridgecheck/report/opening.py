@@ -5,6 +5,7 @@ from itertools import groupby
 from ridgecheck.bounds.grades import Grade
 from ridgecheck.explain.conditions import ALWAYS
 from ridgecheck.explain.suspects import shown_path
+from ridgecheck.judge import GAVE_UP
 from ridgecheck.report.wording import Rows, suspect_line
 from ridgecheck.results import Finding, Results
 
@@ -63,6 +64,8 @@ def _change(finding: Finding) -> str:
 def _nothing_to_mend(results: Results) -> str:
     if not results.passed or results.findings or results.only or results.data:
         return ""
+    if results.tally.excused[GAVE_UP]:
+        return "allow it more iterations, if it warns of convergence on your data"
     return "nothing, unless your data are of a kind below" if results.weaknesses else "nothing"
 
 

@@ -119,6 +119,14 @@ def path_repeats_its_last_safe_row(X, y, lams):
     return [svd(X, y, lam * (1e3 if is_tiny(lam, X, 1e-12) else 1)) for lam in lams]
 
 
+@fault("posterior", intercept="free")
+def posterior_inflated_where_ones_have_no_digits(X, y, lam):
+    _, s, Vt = np.linalg.svd(X - X.mean(axis=0))
+    curvature = np.pad(s, (0, len(Vt) - len(s))) ** 2 + lam
+    with_ones = (1 + norm(X.mean(axis=0)) ** 2) / curvature[-1] + 1 / len(X)
+    return Vt.T / curvature @ Vt * (1 + 41 * ((np.sum(X * X) + lam + len(X)) * with_ones > 4e14))
+
+
 # Iterations.
 
 
@@ -136,6 +144,22 @@ def silent_after_p_steps(X, y, lam):
     """Enough in exact arithmetic, and on easy problems."""
     hard = is_tiny(lam, X, 1e-5)
     return by_conjugate_gradients(X, y, lam, 1e-6, 2 if hard else 500)
+
+
+def after_a_warning(name, applies, wrong):
+    def fit(X, y, lam):
+        if not applies(X, lam):
+            return svd(X, y, lam)
+        gave_up()
+        return wrong * svd(X, y, lam)
+
+    FAULTS[name] = Candidate(fit=fit, accuracy=1e-8)
+
+
+after_a_warning("gives_up_from_33_columns", lambda X, lam: X.shape[1] > 32, 0)
+after_a_warning("gives_up_from_1000_columns", lambda X, lam: X.shape[1] >= 1000, 0)
+after_a_warning("stops_halfway_from_100_columns", lambda X, lam: X.shape[1] >= 100, 0.5)
+after_a_warning("diverges_when_singular", lambda X, lam: is_tiny(lam, X, 1e-17), 1e200)
 
 
 @fault(accuracy=1e-6)
