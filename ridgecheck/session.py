@@ -19,25 +19,23 @@ from ridgecheck.candidates.meeting import meet
 from ridgecheck.candidates.solver import Declaration, Solver
 from ridgecheck.conventions import Convention
 from ridgecheck.errors import UsageError
-from ridgecheck.explain.capabilities import try_undeclared
 from ridgecheck.explain.clock import Clock
 from ridgecheck.explain.diagnosis import advice, diagnose, guesses, other_convention
 from ridgecheck.explain.findings import findings
 from ridgecheck.explain.known_findings import learn_faults, review_known
 from ridgecheck.explain.locating import located
+from ridgecheck.explain.measuring import Measures, measure
 from ridgecheck.explain.privacy import withheld
 from ridgecheck.explain.summary import give_reasons, summarise
-from ridgecheck.explain.weaknesses import Gauntlet
 from ridgecheck.explain.witnesses import Investigator, as_found, confirmed, shortfall
 from ridgecheck.operations import laws_of
-from ridgecheck.results import Cell, Results, Weakness
+from ridgecheck.results import Results
 from ridgecheck.reuse import reusing_work_on
 from ridgecheck.search.batch import Brief
 from ridgecheck.search.known import Knowledge, Known
 from ridgecheck.search.plan import Plan
 from ridgecheck.search.running import FIRST_FAILURE, INTERRUPTED, Progress, Search
 from ridgecheck.search.table_needs import needs_of
-from ridgecheck.search.tally import Tally
 
 OTHER_OBJECTIVE = "it solves another objective"
 
@@ -91,7 +89,7 @@ def _under_each_objective(target: Target, plan: Plan, options: Options) -> Resul
 
 
 def _run(target: Target, plan: Plan, options: Options, may_cut_short: bool) -> Results:
-    start, tally = perf_counter(), Tally()
+    start = perf_counter()
     # A candidate in this process may change the folder, which must not move what is written later.
     with (
         chdir(Path.cwd()),
@@ -117,15 +115,17 @@ def _run(target: Target, plan: Plan, options: Options, may_cut_short: bool) -> R
         other = other_convention(solver) if options.explain and not first.fatal else None
         # The full verdict is given under that convention, so one witness is enough under this.
         is_short = bool(other) and may_cut_short
-        search = Search(solver, plan, brief, tally, options.fail_fast or is_short)
-        reopen = partial(open_solver, timeout=options.timeout)
-        stopped = search.run(first, 1 if is_short else options.jobs, reopen, options.progress)
-        cells, weaknesses = list[Cell](), list[Weakness]()
-        if options.explain and plan.is_swept and not stopped:
-            cells, weaknesses, stopped = _measure(search)
+        search = Search(solver, plan, brief, options.fail_fast or is_short)
+        tally, measures = search.tally, Measures()
+        with closing(search.crew):
+            reopen = partial(open_solver, timeout=options.timeout)
+            stopped = search.run(first, 1 if is_short else options.jobs, reopen, options.progress)
+            if options.explain and plan.is_swept and not stopped:
+                measures, stopped = measure(search, tries_undeclared=not options.only)
         stopped = OTHER_OBJECTIVE if is_short and stopped == FIRST_FAILURE else stopped
         results = summarise(target, declaration, plan, laws, options.only, tally, stopped)
-        results.digits_map, results.weaknesses = cells, weaknesses
+        results.digits_map, results.weaknesses = measures.cells, measures.weaknesses
+        results.tried = measures.tried if results.passed else {}
         results.findings = findings(tally, partial(as_found, data=plan.data))
         investigator = Investigator(
             solver, knowledge, plan.data, Clock(options.progress.explaining)
@@ -146,24 +146,6 @@ def _run(target: Target, plan: Plan, options: Options, may_cut_short: bool) -> R
     give_reasons(results, known)
     results.versions, results.seconds = own_versions() | versions, perf_counter() - start
     return results
-
-
-def _measure(search: Search) -> tuple[list[Cell], list[Weakness], str]:
-    """The digits kept on data that are hard in one way. What that finds joins the tally."""
-    gauntlet, tally = Gauntlet(search.solver), search.tally
-    declared = Grade.required_by(search.solver.declaration.accuracy)
-    judged = [each for each in search.operations if f"{each}.matches_oracle" in search.brief.laws]
-    try:
-        cells = gauntlet.digits_map(judged[0]) if judged else []
-        weaknesses = [
-            weakness
-            for each in judged
-            if Grade.STABLE < tally.grades.get(each.name, Grade.STABLE) <= declared
-            for weakness in gauntlet.weaknesses(each)
-        ]
-        return cells, weaknesses, search.judge(gauntlet.notable)
-    except KeyboardInterrupt:
-        return [], [], INTERRUPTED
 
 
 def _explain(investigator: Investigator, results: Results, other: Convention | None) -> None:
@@ -190,5 +172,3 @@ def _explain(investigator: Investigator, results: Results, other: Convention | N
     results.diagnosis, results.flags = diagnose(
         solver, results.findings, results.plan, tally.largest, other
     )
-    if results.passed and not (data or results.only or solver.declaration.is_program):
-        results.tried = try_undeclared(solver)

@@ -4,7 +4,7 @@ import pytest
 
 from ridgecheck import check
 from ridgecheck.bounds.grades import Grade
-from ridgecheck.search.running import Search
+from ridgecheck.search import running
 from tests.zoo.correct import SOLVERS
 
 
@@ -12,7 +12,7 @@ from tests.zoo.correct import SOLVERS
 def test_passes_within_its_grade(name, monkeypatch):
     """On one seed each. The soak runs many, aims at their branches, and holds each fit to exactly
     its grade."""
-    monkeypatch.setattr(Search, "_aimed", lambda _: "")
+    monkeypatch.setattr(running, "aim", lambda *_: ())
     candidate, expected = SOLVERS[name]
     report = check(candidate, profile="quick", seed=list(SOLVERS).index(name), explain=False)
     assert report.passed, str(report)

@@ -48,7 +48,7 @@ def survey(
         recipes = [each.recipe for each in _new(fault, samples) if each.recipe]
         if recipes and (len(recipes) < ENOUGH_FAILURES or share == CHANGED_SHARES[0]):
             nearby = list(_neighbours(solver, recipes, share))
-            samples += judge_batch(solver, Plan(plan.profile, plan.seed), nearby, brief).samples
+            samples += judge_batch(solver, Plan(plan.profile, plan.seed), brief, nearby).samples
     failing, needs_bound = _new(fault, samples), fault.origin == "value"
     passing = [
         each for each in samples if not each.faults and not (needs_bound and each.error is None)

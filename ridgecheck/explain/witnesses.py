@@ -13,7 +13,7 @@ from ridgecheck.errors import NoVerdict
 from ridgecheck.explain.clock import Clock
 from ridgecheck.explain.confirming import confirm
 from ridgecheck.explain.shrinking import TRIES, Exhausted, shrink
-from ridgecheck.judge import Judgement, judge
+from ridgecheck.judge import Judgement, graded, prepare
 from ridgecheck.laws.law import Law, Violation
 from ridgecheck.laws.trial import Trial
 from ridgecheck.problems.examples import example, plain_examples
@@ -212,7 +212,9 @@ def shortfall(solver: Solver, loss: Loss) -> Shortfall:
 
     def loses(problem: Problem) -> bool:
         with suppress(NoVerdict):
-            made = judge(solver, problem)
+            made = graded(
+                solver.declaration, problem, prepare(solver, problem), solver.call(problem)
+            )
             if made.grade == loss.point.grade:
                 point = measure(made)
                 visible = point.severity >= min(loss.point.severity - 1.5, 13)

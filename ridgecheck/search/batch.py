@@ -1,7 +1,7 @@
-"""Judging a batch of tasks."""
+"""Tasks in batches, and the judging of one."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import groupby
@@ -21,6 +21,9 @@ from ridgecheck.search.points import TableRow
 from ridgecheck.search.sweep import Task, steered_recipe
 from ridgecheck.search.tally import Sample, Tally, Witness
 
+BATCH_SECONDS = 0.1
+LARGEST_BATCH = 100
+
 
 class Brief(NamedTuple):
     """What to look for."""
@@ -29,8 +32,29 @@ class Brief(NamedTuple):
     knowledge: Knowledge = Knowledge()
     keeps_samples: bool = False  # for learning on which kind of input each fault lives
 
+    @property
+    def operations(self) -> list[Operation]:
+        """Those whose single calls are checked."""
+        laws = map(LAWS.__getitem__, self.laws)
+        return list(dict.fromkeys(law.operation for law in laws if law.of_every_call))
 
-def judge_batch(solver: Solver, plan: Plan, tasks: Sequence[Task], brief: Brief) -> Tally:
+
+def batches(tasks: Iterable[Task], seconds_per_call: float) -> list[list[Task]]:
+    """Small enough that progress shows and Ctrl-C loses little. Large problems go singly."""
+    size = int(min(max(BATCH_SECONDS / max(seconds_per_call, 1e-9), 1), LARGEST_BATCH))
+    result = []
+    for alone, run in groupby(
+        tasks,
+        key=lambda task: (
+            task.group in ("large", "data") or bool(task.group in LAWS and LAWS[task.group].shapes)
+        ),
+    ):
+        listed, step = list(run), 1 if alone else size
+        result += [listed[start : start + step] for start in range(0, len(listed), step)]
+    return result
+
+
+def judge_batch(solver: Solver, plan: Plan, brief: Brief, tasks: Sequence[Task]) -> Tally:
     """Stops at a hang or a crash."""
     batch = _Batch(solver, plan, brief)
     for law, run in groupby(tasks, key=lambda task: LAWS.get(task.group)):

@@ -1,10 +1,10 @@
 """Filling a tally: the sweep or Hypothesis, and then the problems aimed at the code."""
 
 import os
-from collections.abc import Callable, Generator, Sequence
-from contextlib import closing
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
+from operator import attrgetter
 
 from ridgecheck.bounds.grades import Grade
 from ridgecheck.candidates.isolated import IsolatedSolver
@@ -12,14 +12,14 @@ from ridgecheck.candidates.loading import Target
 from ridgecheck.candidates.meeting import FirstCalls
 from ridgecheck.candidates.solver import Solver
 from ridgecheck.laws.law import Violation
-from ridgecheck.operations import LAWS, Operation
+from ridgecheck.operations import LAWS
 from ridgecheck.problems.sketches import Sketch
 from ridgecheck.search.aiming import aim
-from ridgecheck.search.batch import Brief, judge_batch
+from ridgecheck.search.batch import Brief, batches, judge_batch
 from ridgecheck.search.plan import Plan
 from ridgecheck.search.sweep import Task
 from ridgecheck.search.tally import Tally, Witness
-from ridgecheck.search.workers import Job, batches, in_parallel
+from ridgecheck.search.workers import Crew, Job, Work
 
 INTERRUPTED = "it was interrupted"
 FIRST_FAILURE = "it was told to stop at the first failure"
@@ -41,21 +41,33 @@ class Progress:
         """Shrinking the failures is taking a while."""
 
 
-@dataclass
+def judge_sketches(solver: Solver, plan: Plan, brief: Brief, sketches: Sequence[Sketch]) -> Tally:
+    tasks = [Task(each.operation, "aimed", number, each) for number, each in enumerate(sketches)]
+    tally = Tally()
+    for start in range(0, len(tasks), AIMED_BATCH):
+        tally.merge(judge_batch(solver, plan, brief, tasks[start : start + AIMED_BATCH]))
+        if tally.fatal:
+            break
+    return tally
+
+
+def judge_aimed(solver: Solver, plan: Plan, brief: Brief) -> Tally:
+    tally = Tally()
+    for sketches, lines in aim(solver, brief.operations, plan.profile):
+        tally.out_of_reach |= lines
+        tally.reach += solver.reach()
+        tally.merge(judge_sketches(solver, plan, brief, sketches))
+        if tally.fatal:
+            break
+    return tally
+
+
 class Search:
     """Each stage returns why it stopped early, if it did."""
 
-    solver: Solver
-    plan: Plan
-    brief: Brief
-    tally: Tally
-    fail_fast: bool
-
-    @property
-    def operations(self) -> list[Operation]:
-        """Those whose single calls are checked."""
-        laws = map(LAWS.__getitem__, self.brief.laws)
-        return list(dict.fromkeys(law.operation for law in laws if law.of_every_call))
+    def __init__(self, solver: Solver, plan: Plan, brief: Brief, fail_fast: bool) -> None:
+        self.solver, self.plan, self.brief, self.fail_fast = solver, plan, brief, fail_fast
+        self.tally, self.crew = Tally(), Crew(solver, plan, brief)
 
     def run(
         self,
@@ -74,27 +86,15 @@ class Search:
             self.tally.grades[problem.operation.name] = Grade.WRONG
             return DIED
         try:
-            return self._planned(first, jobs, reopen, progress) or self._aimed()
+            return self._planned(first, jobs, reopen, progress)
         except KeyboardInterrupt:
             return INTERRUPTED
 
-    def judge(self, sketches: Sequence[Sketch]) -> str:
-        tasks = [
-            Task(each.operation, "aimed", number, each) for number, each in enumerate(sketches)
-        ]
-        for start in range(0, len(tasks), AIMED_BATCH):
-            batch = tasks[start : start + AIMED_BATCH]
-            if stopped := self._add(judge_batch(self.solver, self.plan, batch, self.brief)):
-                return stopped
-        return ""
-
-    def _add(self, part: Tally) -> str:
+    def add(self, part: Tally) -> str:
         self.tally.merge(part)
-        return (
-            DIED
-            if self.tally.fatal
-            else FIRST_FAILURE * bool(self.fail_fast and self.tally.failures)
-        )
+        if self.tally.fatal:
+            return DIED
+        return FIRST_FAILURE * bool(self.fail_fast and self.tally.failures)
 
     def _planned(
         self,
@@ -105,36 +105,26 @@ class Search:
     ) -> str:
         solver, plan = self.solver, self.plan
         tasks = list(plan.tasks(solver.declaration, [LAWS[name] for name in self.brief.laws]))
-        work = (
+        groups = (
             [[task] for task in tasks]
             if plan.is_steered
             else batches(tasks, first.seconds_per_call)
         )
         problems = sum(map(plan.examples, tasks)) if plan.is_steered else len(tasks)
-        jobs = min(jobs or self._default_jobs(problems, first), max(len(work), 1))
+        jobs = min(jobs or self._default_jobs(problems, first), max(len(groups), 1))
         # Identities make a few calls each, which adds about a quarter.
         progress.start(len(tasks), 1.25 * problems * first.seconds_per_call / jobs)
-        here = partial(judge_batch, solver, plan, brief=self.brief)
-        tallies: Generator[Tally, None, None] = (here(batch) for batch in work)
-        reach = solver.reach()
+        has_branches = bool(solver.reach().unreached)
         if jobs > 1:
-            target = replace(solver.target, is_followed=bool(reach.unreached))
-            job = Job(partial(reopen, target), first.settle, plan, self.brief)
-            tallies = in_parallel(job, work, jobs, here)
-        with closing(tallies):
-            for batch, part in zip(work, tallies, strict=True):
-                progress.advance(len(batch))
-                if stopped := self._add(part):
-                    return stopped
-        return ""
-
-    def _aimed(self) -> str:
-        for sketches, lines in aim(
-            self.solver, self.operations * self.plan.is_swept, self.plan.profile
-        ):
-            self.tally.out_of_reach |= lines
-            self.tally.reach += self.solver.reach()
-            if stopped := self.judge(sketches):
+            target = replace(solver.target, is_followed=has_branches)
+            self.crew.hire(Job(partial(reopen, target), first.settle, plan, self.brief), jobs - 1)
+        work: list[Work[Tally]] = [partial(judge_batch, tasks=each) for each in groups]
+        parts = self.crew.do(
+            work + [judge_aimed] * plan.is_swept, attrgetter("fatal"), has_branches
+        )
+        for part, group in zip(parts, [*groups, []], strict=False):
+            progress.advance(len(group))
+            if stopped := self.add(part):
                 return stopped
         return ""
 

@@ -126,6 +126,7 @@ class Tally(Totals):
         self.faults, self.known = other.faults | self.faults, other.known | self.known
         self.digests |= other.digests
         self.starved |= other.starved
+        self.out_of_reach |= other.out_of_reach
         self._reach(other.largest)
 
     def add_pass(self, law: Law, held: Held) -> None:

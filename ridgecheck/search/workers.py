@@ -1,18 +1,17 @@
-"""Spreading batches over processes. Results come back in order, so the verdict is the same
-for any number of them."""
+"""Spreading work over processes. Results come back in order, so the verdict is the same for any
+number of them."""
 
 import multiprocessing
 import os
 import signal
 import sys
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
-from itertools import groupby
 from types import ModuleType
-from typing import Any
+from typing import Any, TypeAlias, TypeVar
 
 import cloudpickle
 from threadpoolctl import threadpool_limits
@@ -20,31 +19,15 @@ from threadpoolctl import threadpool_limits
 from ridgecheck.candidates.processes import when_parent_dies
 from ridgecheck.candidates.solver import Declaration, Solver
 from ridgecheck.errors import UsageError
-from ridgecheck.operations import LAWS
-from ridgecheck.search.batch import Brief, judge_batch
+from ridgecheck.search.batch import Brief
 from ridgecheck.search.plan import Plan
-from ridgecheck.search.sweep import Task
-from ridgecheck.search.tally import Tally
+
+T = TypeVar("T")
+Work: TypeAlias = Callable[[Solver, Plan, Brief], T]
 
 # Forking spares each worker the imports; on macOS it is unsafe with Accelerate.
 START_METHOD = "fork" if sys.platform == "linux" else "spawn"
-BATCH_SECONDS = 0.1
-LARGEST_BATCH = 100
-
-
-def batches(tasks: Iterable[Task], seconds_per_call: float) -> list[list[Task]]:
-    """Small enough that progress shows and Ctrl-C loses little. Large problems go singly."""
-    size = int(min(max(BATCH_SECONDS / max(seconds_per_call, 1e-9), 1), LARGEST_BATCH))
-    result = []
-    for alone, run in groupby(
-        tasks,
-        key=lambda task: (
-            task.group in ("large", "data") or bool(task.group in LAWS and LAWS[task.group].shapes)
-        ),
-    ):
-        listed, step = list(run), 1 if alone else size
-        result += [listed[start : start + step] for start in range(0, len(listed), step)]
-    return result
+MOST_PIECES = 2**20
 
 
 @dataclass
@@ -59,39 +42,62 @@ class Job:
 
 
 _job: Job
-_taken: Any  # a flag for each batch, shared by all the processes
+_taken: Any  # a flag for each piece of work, shared by all the processes
 
 
-def in_parallel(
-    job: Job, work: Sequence[list[Task]], jobs: int, here: Callable[[list[Task]], Tally]
-) -> Generator[Tally, None, None]:
-    """This process is one of the jobs, since its candidate is loaded already."""
-    context = multiprocessing.get_context(START_METHOD)
-    sent = job if START_METHOD == "fork" else cloudpickle.dumps(job)  # which can take __main__'s
-    others, taken = set(multiprocessing.active_children()), context.Array("b", len(work))
-    pool = ProcessPoolExecutor(jobs - 1, context, initializer=_enlist, initargs=(sent, taken))
-    try:
-        # A spawned process would run the caller's script again, which then needs a guard.
-        with nullcontext() if sent is job else _without_main():
-            futures = [pool.submit(_work, *each) for each in enumerate(work)]
-        free = (number for number in range(len(work)) if _take(taken, number))
-        own: dict[int, Tally] = {}
-        for number, future in enumerate(futures):
-            while not (number in own or future.done() or any(each.fatal for each in own.values())):
-                if (ours := next(free, None)) is None:
-                    break
-                own[ours] = here(work[ours])
-            tally = own.pop(number, None) or future.result()
-            assert tally
-            yield tally
-    except BrokenProcessPool:
-        raise UsageError(
-            "A worker process died, most likely for want of memory. Use fewer jobs."
-        ) from None
-    finally:
-        for worker in set(multiprocessing.active_children()) - others:
-            worker.terminate()
-        pool.shutdown()
+class Crew:
+    """This process, whose candidate is loaded already, and any workers that it hires."""
+
+    def __init__(self, solver: Solver, plan: Plan, brief: Brief) -> None:
+        self._own, self._dismissal = (solver, plan, brief), ExitStack()
+        self._pool: ProcessPoolExecutor | None = None
+        self._offered = 0
+
+    def hire(self, job: Job, count: int) -> None:
+        context = multiprocessing.get_context(START_METHOD)
+        sent = job if START_METHOD == "fork" else cloudpickle.dumps(job)  # which takes __main__'s
+        self._taken = context.Array("b", MOST_PIECES)
+        self._pool = ProcessPoolExecutor(count, context, _enlist, (sent, self._taken))
+        self._dismissal.callback(self._pool.shutdown)
+        self._dismissal.callback(_terminate_all_but, set(multiprocessing.active_children()))
+
+    def close(self) -> None:
+        self._pool = None
+        self._dismissal.close()
+
+    def do(
+        self,
+        work: Sequence[Work[T]],
+        is_final: Callable[[T], bool] = lambda _: False,
+        last_is_long: bool = False,
+    ) -> Iterator[T]:
+        """The results in order. After a final one, this process starts nothing more."""
+        if self._pool is None:
+            yield from (piece(*self._own) for piece in work)
+            return
+        first, self._offered = self._offered, self._offered + len(work)
+        order = [(at - last_is_long) % len(work) for at in range(len(work))]
+        free = (at for at in range(len(work)) if _take(self._taken, first + at))
+        own: dict[int, T] = {}
+        try:
+            # A spawned process would run the caller's script again, which then needs a guard.
+            with nullcontext() if START_METHOD == "fork" else _without_main():
+                futures = {at: self._pool.submit(_work, first + at, work[at]) for at in order}
+            for at, future in sorted(futures.items()):
+                while not (at in own or future.done() or any(map(is_final, own.values()))):
+                    if (ours := next(free, None)) is None:
+                        break
+                    own[ours] = work[ours](*self._own)
+                yield own.pop(at) if at in own else future.result()
+        except BrokenProcessPool:
+            raise UsageError(
+                "A worker process died, most likely for want of memory. Use fewer jobs."
+            ) from None
+
+
+def _terminate_all_but(others: set[multiprocessing.process.BaseProcess]) -> None:
+    for worker in set(multiprocessing.active_children()) - others:
+        worker.terminate()
 
 
 @contextmanager
@@ -128,9 +134,9 @@ def _leave(*_: object) -> None:
         os._exit(0)
 
 
-def _work(number: int, batch: list[Task]) -> Tally | None:
+def _work(number: int, piece: Work[T]) -> Any:
+    """None if another process has taken the piece."""
     if _job.solver is None:
         _job.solver = _job.open_solver()
         _job.solver.declaration = _job.settle(_job.solver.declaration)
-    is_ours = _take(_taken, number)
-    return judge_batch(_job.solver, _job.plan, batch, _job.brief) if is_ours else None
+    return piece(_job.solver, _job.plan, _job.brief) if _take(_taken, number) else None

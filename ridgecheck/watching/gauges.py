@@ -35,6 +35,9 @@ class Gauge(NamedTuple):
         return abs(log(self.left / self.right)) if self.left * self.right > 0 else inf
 
 
+TRUE, FALSE = Gauge(frozenset([1])), Gauge(frozenset([-1]))
+
+
 class Gauges:
     """The instrumented code passes each operand through one of these methods, which return it."""
 
@@ -75,7 +78,7 @@ class Gauges:
 
     def truth(self, number: int, value: Any) -> Any:
         if isinstance(value, int | float | np.bool_ | np.number):
-            self._note(self.sites[number], Gauge(frozenset([1 if value else -1])))
+            self._note(self.sites[number], TRUE if value else FALSE)
         return value
 
     def _compare(self, site: Site, left: Any, right: Any) -> None:
@@ -93,7 +96,8 @@ class Gauges:
             self._note(site, Gauge(frozenset([sign]), float(left), float(right)))
 
     def _note(self, site: Site, gauge: Gauge) -> None:
-        before = self.read.get(site, gauge)
+        if (before := self.read.setdefault(site, gauge)) == gauge:
+            return
         nearest = gauge if gauge.distance < before.distance else before
         self.read[site] = nearest._replace(signs=before.signs | gauge.signs)
 

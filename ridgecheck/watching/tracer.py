@@ -71,7 +71,8 @@ class Tracer:
         # A debugger, or the user's own measure of coverage, keeps its place.
         self._follows = self._measures = follows_every_call and sys.gettrace() is None
         self._has_data = self._is_watching = False
-        self._calls = 0
+        self._calls = self._lines_counted = 0
+        self._reach = Reach()
 
     @cached_property
     def _files(self) -> dict[str, str]:
@@ -117,9 +118,10 @@ class Tracer:
         """Of all calls so far. Once nothing is left unreached, calls are no longer slowed down."""
         if self._follows:
             self._collect()
-            reach = Reach.of(self._lines)
-            self._follows = not reach.ran or bool(reach.unreached)
-        return Reach.of(self._lines) if self._measures else Reach()
+        if self._measures and len(self._lines) > self._lines_counted:
+            self._reach, self._lines_counted = Reach.of(self._lines), len(self._lines)
+            self._follows = not self._reach.ran or bool(self._reach.unreached)
+        return self._reach
 
     def watch(self, call: Callable[[], T]) -> tuple[T, Sighting]:
         """The call is repeated if it enters a function that had no gauges yet."""
