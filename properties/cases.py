@@ -209,7 +209,7 @@ def cases(draw, shape, *, intercept=None, weights="any", whole=False, least_rows
     recipe = draw(shaped_recipes(shape, least_rows=least_rows, supports=supports))
     intercept = draw(st.booleans()) if intercept is None else intercept
     if whole:
-        recipe = replace(recipe, weights=draw(st.sampled_from(["integer weights", "zero weights"])))
+        recipe = recipe._replace(weights=draw(st.sampled_from(["integer weights", "zero weights"])))
     problem = build(recipe, centred=intercept)
     X, lam, sample_weight = problem.X, problem.lam, problem.sample_weight
     rng = np.random.default_rng(recipe.seed)

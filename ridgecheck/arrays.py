@@ -1,4 +1,5 @@
-"""The array type used throughout, and norms that cannot overflow."""
+"""The array type used throughout, norms that cannot overflow, and NumPy calls without the
+overhead that is most of their cost on small arrays."""
 
 from math import hypot
 from typing import Any, TypeAlias
@@ -8,6 +9,16 @@ from numpy.typing import NDArray
 
 # Inputs come as float64, float32 or integers, so the element type is left open.
 Array: TypeAlias = NDArray[Any]
+
+
+def all_finite(values: Array) -> bool:
+    return bool(np.count_nonzero(np.isfinite(values)) == values.size)
+
+
+def ones(*shape: int) -> Array:
+    values = np.empty(shape)
+    values.fill(1.0)
+    return values
 
 
 def norms(values: Array, axis: int) -> Array:

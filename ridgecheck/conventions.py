@@ -86,7 +86,7 @@ class Convention:
         if problem.X.dtype == np.float32:
             with np.errstate(over="ignore"):
                 own = np.asarray(own, dtype=np.float32).astype(float)
-        return problem.but(**{name: own if np.ndim(own) else float(own)})
+        return problem.but(**{name: own if getattr(own, "ndim", 0) else float(own)})
 
     def declaration(self) -> dict[str, str]:
         """The fields that declare this convention, with the values that the options take."""

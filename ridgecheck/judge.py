@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from ridgecheck.arrays import all_finite
 from ridgecheck.bounds.canonical import OUT_OF_RANGE
 from ridgecheck.bounds.comparison import INFORMATIVE_SHARE, Comparison, Expected, Malformed
 from ridgecheck.bounds.digits import Digits, shortage, weakest
@@ -76,7 +77,7 @@ class Miss(NamedTuple):
         return float(self.comparison.sizes[self.part])
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Judgement:
     problem: Problem
     expected: Expected
@@ -98,6 +99,10 @@ class Judgement:
             self.comparisons[0], self.problem.X, self.expected.rounding
         )
         return found[1] if found else None
+
+    @property
+    def is_finite(self) -> bool:
+        return all(all_finite(each.got) for each in self.comparisons)
 
     @property
     def is_right(self) -> bool:
@@ -155,7 +160,8 @@ def prepare(solver: Solver, problem: Problem, expect: Expect = expect) -> Expect
 def require_sendable(solver: Solver, problem: Problem) -> None:
     declaration = solver.declaration
     penalties = getattr(problem, problem.operation.penalty) if problem.operation.penalty else 1.0
-    supports, has_zero = declaration.supports[problem.operation], not np.asarray(penalties).all()
+    supports = declaration.supports[problem.operation]
+    has_zero = 0 in penalties if isinstance(penalties, np.ndarray) else not penalties
     if has_zero and not ("zero_lam" in supports & problem.features or problem.operation.is_choice):
         raise NoVerdict(OUT_OF_RANGE)  # by underflow
     if "per_feature_lam" in supports and "per_target_lam" in problem.features - supports:
@@ -240,14 +246,14 @@ def graded(
     made = Judgement(problem, expected, reply, required, Grade.WRONG, comparisons)
     if reply.failure:
         return _without_answer(made, reply.failure)
-    made = replace(made, grade=max(comparison.grade() for comparison in comparisons))
+    made.grade = max(comparison.grade() for comparison in comparisons)
     if made.grade == Grade.STABLE and declaration.digits is None:
         return made
     demanding = declaration.digits is not None
     if made.is_iterative and (demanding or not made.is_right) and _gave_up(made):
         excused = tuple(map(_excused, comparisons))
         return replace(made, grade=Grade.APPROXIMATE, comparisons=excused, excuse=GAVE_UP)
-    if made.is_right and not all(np.isfinite(each.got).all() for each in comparisons):
+    if made.is_right and not made.is_finite:
         made = replace(made, excuse=BROKE_DOWN)
     return _with_digits(made, declaration.digits or 0) if demanding and made.is_right else made
 
@@ -284,7 +290,7 @@ def _gave_up(made: Judgement) -> bool:
     if not any(map(NOT_CONVERGED.search, said)) or _is_trivial(made):
         return False
     first, rounding = made.comparisons[0], made.expected.rounding
-    if not np.isfinite(first.got).all():
+    if not made.is_finite:
         return made.expected.iteration_condition * rounding.precision.unit >= 1
     if made.expected.iteration_condition <= TRIVIAL_CONDITION:
         share = rounding.unfinished ** (TRIVIAL_COLUMNS / 2 / made.problem.X.shape[1])

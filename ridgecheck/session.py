@@ -1,7 +1,7 @@
 """One run, from a target to its results."""
 
 from collections.abc import Callable, Sequence
-from contextlib import chdir, closing
+from contextlib import ExitStack, chdir, closing
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -93,6 +93,7 @@ def _run(target: Target, plan: Plan, options: Options, may_cut_short: bool) -> R
     # A candidate in this process may change the folder, which must not move what is written later.
     with (
         chdir(Path.cwd()),
+        ExitStack() as afterwards,
         closing(open_solver(replace(target, is_followed=plan.is_swept), options.timeout)) as solver,
         threadpool_limits(1),
     ):
@@ -117,11 +118,12 @@ def _run(target: Target, plan: Plan, options: Options, may_cut_short: bool) -> R
         is_short = bool(other) and may_cut_short
         search = Search(solver, plan, brief, options.fail_fast or is_short)
         tally, measures = search.tally, Measures()
-        with closing(search.crew):
-            reopen = partial(open_solver, timeout=options.timeout)
-            stopped = search.run(first, 1 if is_short else options.jobs, reopen, options.progress)
-            if options.explain and plan.is_swept and not stopped:
-                measures, stopped = measure(search, tries_undeclared=not options.only)
+        crew = afterwards.enter_context(closing(search.crew))
+        reopen = partial(open_solver, timeout=options.timeout)
+        stopped = search.run(first, 1 if is_short else options.jobs, reopen, options.progress)
+        if options.explain and plan.is_swept and not stopped:
+            measures, stopped = measure(search, tries_undeclared=not options.only)
+        crew.dismiss()
         stopped = OTHER_OBJECTIVE if is_short and stopped == FIRST_FAILURE else stopped
         results = summarise(target, declaration, plan, laws, options.only, tally, stopped)
         results.digits_map, results.weaknesses = measures.cells, measures.weaknesses

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ridgecheck.arrays import Array, norm, norms
+from ridgecheck.arrays import Array, all_finite, norm, norms, ones
 from ridgecheck.bounds.rounding import FLOAT64
 from ridgecheck.conventions import Convention, Intercept, Standardize
 from ridgecheck.errors import NoVerdict
@@ -39,7 +39,7 @@ class Design:
         self.mean_to_spread = mean_to_spread  # how much a one-pass standard deviation cancels
         self.scale_spread = 1.0 if scale is None else float(scale.max() / scale.min())
 
-        weights = np.ones(len(X)) if sample_weight is None else sample_weight
+        weights = ones(len(X)) if sample_weight is None else sample_weight
         self.root_weights = np.sqrt(weights)
         self.total_weight = float(len(X) if sample_weight is None else weights.sum())
         self._shares = weights / self.total_weight
@@ -64,7 +64,8 @@ class Design:
         return values if self.sample_weight is None else (values.T * self.root_weights).T
 
     def mean(self, values: Array) -> Array:
-        return np.asarray(self._shares.dot(values))
+        means: Array = self._shares.dot(values)
+        return means
 
     def centre(self, values: Array) -> Array:
         """Twice, since the first pass leaves a mean as large as its own rounding error."""
@@ -90,7 +91,7 @@ class Design:
         return self.decomposition[1]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Canonical:
     """Minimise sum_i w_i (y_i - b0 - x_i @ b)^2 + lam |b|^2, for one target."""
 
@@ -104,11 +105,11 @@ def canonical_forms(problem: Problem, convention: Convention, lam: Any) -> list[
     X = in_float64(problem.X)
     targets = np.asarray(problem.y, dtype=float).reshape(len(X), -1).T
     weights = problem.weights
-    if not weights.sum() > 0:
-        raise NoVerdict("a training set has no weight")
-    if not (np.isfinite(X).all() and np.isfinite(targets).all()):
-        raise NoVerdict(OUT_OF_RANGE)
     given = None if problem.sample_weight is None else weights
+    if given is not None and not given.sum() > 0:
+        raise NoVerdict("a training set has no weight")
+    if not (all_finite(X) and all_finite(targets)):
+        raise NoVerdict(OUT_OF_RANGE)
     design = _design(X, given, convention.intercept, convention.standardize)
     per_target = isinstance(lam, np.ndarray) and lam.shape == problem.y.shape[1:]
     forms = []

@@ -19,7 +19,7 @@ class Malformed(Exception):
     """A result that has the wrong shape or type for its operation."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Quantity:
     """One returned array. It is judged in parts: entry by entry, or by norms along `axis`."""
 
@@ -39,8 +39,8 @@ class Quantity:
         if self.scale is not None:
             error, exact = error * self.scale, exact * self.scale
         if self.axis is None:
-            errors = np.abs(error)
-            sizes = np.full(errors.shape, norm(exact) / max(exact.size, 1) ** 0.5)
+            errors, sizes = np.abs(error), np.empty(exact.size)
+            sizes.fill(norm(exact) / max(exact.size, 1) ** 0.5)
         else:
             errors, sizes = norms(error, self.axis), norms(exact, self.axis)
         return Comparison(self, got, errors.ravel(), sizes.ravel(), self.bounds.reshape(4, -1))
@@ -55,12 +55,12 @@ class Comparison(NamedTuple):
 
     def ratios(self) -> Array:
         """Error over bound, for each grade and part. An infinite bound excuses anything."""
-        errors = np.where(self.errors == self.errors, self.errors, np.inf)
+        errors = np.fmin(self.errors, np.inf)
         judged = (self.bounds < np.inf) & (errors > 0)
         return np.divide(errors, self.bounds, out=np.zeros(self.bounds.shape), where=judged)
 
     def grade(self) -> Grade:
-        within = (self.errors <= self.bounds) | (self.bounds == np.inf)
+        within = np.fmin(self.errors, np.inf) <= self.bounds  # NaN is infinitely far off
         return Grade(Grade.WRONG - sum(map(all, within.tolist())))
 
     def is_informative(self, grade: Grade, share: float) -> bool:

@@ -31,13 +31,13 @@ def sensitivity(design: Design, lam: float, Gamma: Array | None, rounding: Round
 
 
 def _ridge(design: Design, lam: float, blur: float) -> Sensitivity:
-    values, (n, p) = design.singular_values, design.X.shape
-    lowest = np.maximum(values - blur, 0)
-    worst = np.minimum(np.maximum(sqrt(lam), lowest), values + blur)  # s/(s^2 + lam) peaks there
-    floor = float(lowest[-1]) ** 2
+    values, (n, p), peak = design.singular_values.tolist(), design.X.shape, sqrt(lam)
+    # s/(s^2 + lam) is greatest at the s nearest to its peak.
+    worst = [min(max(peak, value - blur), value + blur) for value in values]
+    floor = max(values[-1] - blur, 0) ** 2
     return Sensitivity(
         rank=min(n, p),
-        gain=max((worst / (worst * worst + lam)).tolist()),
+        gain=max([value / (value * value + lam) for value in worst]),
         primal_inverse=1 / ((floor if n >= p else 0) + lam),
         dual_inverse=1 / ((floor if p >= n else 0) + lam),
     )

@@ -2,6 +2,7 @@
 
 import atexit
 import faulthandler
+import gc
 import os
 import resource
 import signal
@@ -89,6 +90,7 @@ def _orphaned() -> None:
 
 
 if __name__ == "__main__":
+    gc.freeze()  # so that neither the candidate's collections nor the exit go through the imports
     faulthandler.enable(all_threads=False)
     faulthandler.register(signal.SIGUSR1, all_threads=False)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ridgecheck.candidates.loading import Target
-from ridgecheck.candidates.processes import Child, Ended
+from ridgecheck.candidates.processes import Child, Ended, new_host
 from ridgecheck.candidates.solver import FATAL, OUT_OF_MEMORY, Declaration, Failure, Reply, is_huge
 from ridgecheck.errors import UsageError
 from ridgecheck.problems.problem import Problem
@@ -161,7 +161,7 @@ class IsolatedSolver:
         return LARGE_CALL_SECONDS if max(problem.X.shape) > LARGE_SIDE else SMALL_CALL_SECONDS
 
     def _start(self) -> Declaration:
-        self._child, self._is_new = Child("ridgecheck.candidates.host"), True
+        self._child, self._is_new = new_host(), True
         try:
             self._send(self.target)
             declaration: Declaration = self._receive(PREPARING_SECONDS, patient=False)

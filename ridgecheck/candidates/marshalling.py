@@ -26,7 +26,7 @@ def _same(original: Any, passed: Any) -> bool:
     if not isinstance(original, np.ndarray):
         return True
     passed = passed if isinstance(passed, np.ndarray) else passed.toarray()
-    return bool(original.shape == passed.shape and (original == passed).all())
+    return original.shape == passed.shape and not np.count_nonzero(original != passed)
 
 
 class Result(NamedTuple):
@@ -67,6 +67,8 @@ def _as_array(result: Any) -> tuple[Array, str]:
     if result is None:
         raise TypeError(RETURNED_NONE)
     values = result
+    if type(result) is float:
+        return np.array(result), "float64"
     if type(result) is not np.ndarray:
         values = np.asarray(eval(_compiled(to_numpy_source(result)), {"np": np, "value": result}))
     is_bfloat16 = values is not result and "bfloat16" in str(getattr(result, "dtype", ""))

@@ -8,8 +8,8 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from multiprocessing import Pipe
 from typing import Any
 
@@ -120,6 +120,25 @@ class Child:
                 os.killpg(self._process.pid, signal.SIGKILL)
             self._process.wait()
             self._output.close()
+
+
+HOST = "ridgecheck.candidates.host"
+_SPARE: list[Child] = []
+
+
+def new_host() -> Child:
+    return _SPARE.pop() if _SPARE else Child(HOST)
+
+
+@contextmanager
+def host_started_early() -> Iterator[None]:
+    """So that its imports overlap this process's own."""
+    _SPARE.append(Child(HOST))
+    try:
+        yield
+    finally:
+        while _SPARE:
+            _SPARE.pop().end()
 
 
 class _FairClock:

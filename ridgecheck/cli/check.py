@@ -35,6 +35,13 @@ def run(arguments: argparse.Namespace) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Hypothesis would otherwise keep its caches in the user's folder.
     os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", str(cache_folder() / "hypothesis"))
+    from ridgecheck.candidates.processes import host_started_early
+
+    with host_started_early():
+        return _check(arguments)
+
+
+def _check(arguments: argparse.Namespace) -> int:
     from ridgecheck.api import check
     from ridgecheck.cli.terminal import TerminalProgress, show
 

@@ -1,7 +1,7 @@
 """Learning on which kind of input a fault lives, by trying problems near those that fail."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import fields, replace
+from dataclasses import replace
 from statistics import median
 from typing import Any
 
@@ -77,11 +77,7 @@ def _neighbours(solver: Solver, recipes: Sequence[Recipe], share: float) -> Iter
     for number in range(NEIGHBOURS):
         recipe, task = one_of(rng, recipes), Task(operation, "sweep", number + 60)
         fresh = recipe_for(task, numpy_chooser(rng), solver.declaration)
-        names = {each.name for each in fields(Recipe) if rng.random() < share} - {
-            "n",
-            "p",
-            "layout",
-        }
+        names = {name for name in Recipe._fields if rng.random() < share} - {"n", "p", "layout"}
         names |= {"seed", *["layout"] * ("features" in names)}
         changes: dict[str, Any] = {name: getattr(fresh, name) for name in names}
         n, p = (_near(rng, getattr(recipe, side), getattr(fresh, side)) for side in "np")
@@ -91,7 +87,7 @@ def _neighbours(solver: Solver, recipes: Sequence[Recipe], share: float) -> Iter
             operation,
             "near",
             number,
-            replace(recipe, n=max(n, operation.least_rows), p=p, **changes),
+            recipe._replace(n=max(n, operation.least_rows), p=p, **changes),
         )
 
 

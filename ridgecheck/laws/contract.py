@@ -71,7 +71,7 @@ def finite_values(made: Judgement) -> Outcome:
     """The result holds no NaN or infinity."""
     if not made.comparisons:
         raise NoVerdict(NO_ANSWER)
-    if all(np.isfinite(each.got).all() for each in made.comparisons):
+    if made.is_finite:
         return Held()
     outcome = matches_oracle(made)
     if isinstance(outcome, Violation):

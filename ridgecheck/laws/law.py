@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from inspect import getdoc
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
@@ -115,7 +116,7 @@ class Law:
     def claim(self) -> str:
         return self.run.__name__
 
-    @property
+    @cached_property
     def name(self) -> str:
         return f"{self.operation}.{self.claim}"
 

@@ -59,7 +59,7 @@ class Trial:
     def ask(self, problem: Problem | None = None, **changes: Any) -> Answer:
         """The candidate's answer to a problem, by default this one, with any changes."""
         made = self.judge((problem or self.problem).but(**changes))
-        if not made.comparisons or not all(np.isfinite(c.got).all() for c in made.comparisons):
+        if not (made.comparisons and made.is_finite):
             raise NoVerdict(NO_ANSWER)
         errors = []
         for comparison in made.comparisons:

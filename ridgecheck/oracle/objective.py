@@ -6,7 +6,7 @@ import flint
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ridgecheck.arrays import Array
+from ridgecheck.arrays import Array, all_finite, ones
 from ridgecheck.oracle.balls import Ball, Balls, exact, matrix, scale_rows, solve
 
 
@@ -23,7 +23,7 @@ class Objective:
         X, y = np.asarray(X, dtype=float), np.asarray(y, dtype=float)
         if X.ndim != 2 or not X.size or y.ndim not in (1, 2) or len(y) != len(X):
             raise ValueError(f"X must be (n, p) and y (n,) or (n, k); got {X.shape}, {y.shape}.")
-        if np.count_nonzero(np.isfinite(X)) + np.count_nonzero(np.isfinite(y)) < X.size + y.size:
+        if not (all_finite(X) and all_finite(y)):
             raise ValueError("X or y holds NaN or infinity. Remove or fill those entries.")
         if weights is None:
             return cls(X, y, None, intercept)
@@ -38,7 +38,7 @@ class Objective:
 
     def design(self, X: Array) -> Array:
         """The rows that multiply theta."""
-        return np.concatenate([X, np.ones((len(X), 1))], axis=1) if self.intercept else X
+        return np.concatenate([X, ones(len(X), 1)], axis=1) if self.intercept else X
 
     def weighted(self, values: Array) -> Balls:
         return exact(values) if self.weights is None else scale_rows(values, self.weights)

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from hashlib import blake2b
+from itertools import compress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ridgecheck.arrays import Array
+from ridgecheck.arrays import Array, ones
 from ridgecheck.problems.arguments import SAMPLE_WEIGHT, Argument
 from ridgecheck.problems.arguments.kind import SPARSE_LAYOUTS
 
@@ -44,7 +45,9 @@ class Problem:
         def __getattr__(self, name: str) -> Any: ...
 
     def but(self, **changes: Any) -> Problem:
-        return Problem(**(vars(self) | changes))
+        other = object.__new__(Problem)
+        vars(other).update(vars(self), **changes)
+        return other
 
     def recast(self, operation: Operation, **arguments: Any) -> Problem:
         """The same data under another operation."""
@@ -65,7 +68,7 @@ class Problem:
     @property
     def weights(self) -> Array:
         if self.sample_weight is None:
-            return np.ones(len(self.y))
+            return ones(len(self.y))
         return np.asarray(self.sample_weight, dtype=float)
 
     @property
@@ -86,7 +89,7 @@ class Problem:
             "zero_lam": (not vector_lam and self.lam == 0) or 0 in grid,
             "layout": self.layout not in ("C", *SPARSE_LAYOUTS),
         }
-        return frozenset(name for name, is_present in present.items() if is_present)
+        return frozenset(compress(present, present.values()))
 
     @property
     def is_small(self) -> bool:

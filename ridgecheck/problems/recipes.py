@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
 from itertools import chain, count
-from typing import TYPE_CHECKING, Protocol, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
 
 from numpy.random import Generator
 
@@ -31,8 +30,7 @@ def numpy_chooser(rng: Generator) -> Chooser:
     return lambda low, high: low + int(next(draws) * (high - low + 1))
 
 
-@dataclass(frozen=True)
-class Recipe:
+class Recipe(NamedTuple):
     operation: Operation
     n: int
     p: int

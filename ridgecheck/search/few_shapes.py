@@ -1,6 +1,5 @@
 """A short list of shapes, for code that is compiled anew for each."""
 
-from dataclasses import replace
 from math import log
 
 from ridgecheck.problems.recipes import Recipe
@@ -18,4 +17,4 @@ def in_a_usual_shape(recipe: Recipe) -> Recipe:
         return is_other_kind, abs(log(n / recipe.n)) + abs(log(p / recipe.p))
 
     n, p = min((each for each in SHAPES if each[0] >= recipe.operation.least_rows), key=distance)
-    return replace(recipe, n=n, p=p)
+    return recipe._replace(n=n, p=p)

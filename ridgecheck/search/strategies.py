@@ -5,7 +5,6 @@ slower, and seldom gives a matrix of full rank.
 """
 
 from collections.abc import Collection
-from dataclasses import replace
 from typing import Any
 
 from hypothesis import strategies as st
@@ -31,4 +30,4 @@ def recipes(
     """Recipes of every family. `fixed` pins fields, as in base="low rank"."""
     choose, shape = hypothesis_chooser(draw), draw(shapes)
     features = choose_features(choose, operation, supports)
-    return replace(choose_recipe(choose, operation, shape, features), **fixed)
+    return choose_recipe(choose, operation, shape, features)._replace(**fixed)

@@ -1,7 +1,6 @@
 """The recipe behind each task: which shapes are visited, and how families are mixed."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -71,7 +70,7 @@ def recipe_for(task: Task, choose: Chooser, declaration: Declaration) -> Recipe:
         features = choose_features(choose, operation, supports & {"sample_weight"})
         recipe = choose_recipe(choose, operation, choose_shape(choose, 6, kind, least=3), features)
         chosen: dict[str, Any] = {field: member}
-        return replace(_benign(recipe, choose), **chosen)
+        return _benign(recipe, choose)._replace(**chosen)
     if group == "corner":
         return _corner_recipe(task, choose, supports)
     if group != "sweep":
@@ -107,14 +106,13 @@ def _one_family(recipe: Recipe, choose: Chooser) -> Recipe:
     """One family on an otherwise plain problem, so that nothing else spoils or hides it."""
     field, families = pick(choose, _FAMILIES)
     chosen: dict[str, Any] = {field: pick(choose, tuple(families))}
-    return replace(_benign(recipe, choose), **chosen)
+    return _benign(recipe, choose)._replace(**chosen)
 
 
 def _weak_signal(recipe: Recipe, choose: Chooser) -> Recipe:
     """All of the answer comes from a small singular value, and the bound is at its tightest.
     This is where a cutoff shows, whether it is relative or absolute."""
-    return replace(
-        _benign(recipe, choose),
+    return _benign(recipe, choose)._replace(
         base="gapped",
         response="weak direction",
         design_decade=pick(choose, (0, 0, -3, -6, -9, recipe.design_decade)),
@@ -142,8 +140,7 @@ def _sweep_shape(number: int, choose: Chooser, side: int) -> tuple[int, int]:
 
 
 def _benign(recipe: Recipe, choose: Chooser) -> Recipe:
-    return replace(
-        recipe,
+    return recipe._replace(
         base="gaussian",
         scaling="even",
         defect="no defect",
@@ -162,7 +159,7 @@ def _corner_recipe(task: Task, choose: Chooser, supports: frozenset[str]) -> Rec
         features = choose_features(choose, task.operation, supports)
     recipe = choose_recipe(choose, task.operation, choose_shape(choose, 9, kind, 5), features)
     chosen: dict[str, Any] = {field: member, "penalty_decade": -choose(40, 50) / 4}
-    return replace(_benign(recipe, choose), **chosen)
+    return _benign(recipe, choose)._replace(**chosen)
 
 
 def _large_recipe(task: Task, choose: Chooser, supports: frozenset[str]) -> Recipe:
@@ -177,9 +174,9 @@ def _large_recipe(task: Task, choose: Chooser, supports: frozenset[str]) -> Reci
     shape = (*effort.large, *effort.huge)[index]
     recipe = _benign(choose_recipe(choose, task.operation, shape, features), choose)
     if min(shape) > 200:  # where solvers truncate, there must be small singular values that count
-        recipe = replace(recipe, base="long tail", response="small integer y")
+        recipe = recipe._replace(base="long tail", response="small integer y")
     # A large Frobenius norm loosens the Gram bounds, so the penalty is kept near the top.
-    return replace(recipe, penalty_decade=choose(-2, 6) / 8, layout=choose_layout(choose, features))
+    return recipe._replace(penalty_decade=choose(-2, 6) / 8, layout=choose_layout(choose, features))
 
 
 def _identity_recipe(task: Task, choose: Chooser, declaration: Declaration, largest: int) -> Recipe:

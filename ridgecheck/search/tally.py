@@ -154,7 +154,7 @@ class Tally(Totals):
 
     def add_judgement(self, made: Judgement, recipe: Recipe | None) -> None:
         problem, point = made.problem, measure(made)
-        if not np.isfinite(made.expected.quantities[0].bounds[Grade.STABLE]).any():
+        if not np.count_nonzero(np.isfinite(made.expected.quantities[0].bounds[Grade.STABLE])):
             self.skipped["no bound is finite at any grade"] += 1
         else:
             self.digests.add(problem.digest())

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import ExitStack, contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from types import ModuleType
 from typing import Any, TypeAlias, TypeVar
@@ -49,7 +49,7 @@ class Crew:
     """This process, whose candidate is loaded already, and any workers that it hires."""
 
     def __init__(self, solver: Solver, plan: Plan, brief: Brief) -> None:
-        self._own, self._dismissal = (solver, plan, brief), ExitStack()
+        self._own = solver, plan, brief
         self._pool: ProcessPoolExecutor | None = None
         self._offered = 0
 
@@ -58,12 +58,19 @@ class Crew:
         sent = job if START_METHOD == "fork" else cloudpickle.dumps(job)  # which takes __main__'s
         self._taken = context.Array("b", MOST_PIECES)
         self._pool = ProcessPoolExecutor(count, context, _enlist, (sent, self._taken))
-        self._dismissal.callback(self._pool.shutdown)
-        self._dismissal.callback(_terminate_all_but, set(multiprocessing.active_children()))
+        self._strangers = set(multiprocessing.active_children())
+
+    def dismiss(self) -> None:
+        """The workers start to clean up. `close` waits until they have."""
+        for worker in (
+            set(multiprocessing.active_children()) - self._strangers if self._pool else ()
+        ):
+            worker.terminate()
 
     def close(self) -> None:
-        self._pool = None
-        self._dismissal.close()
+        self.dismiss()
+        if self._pool:
+            self._pool.shutdown()
 
     def do(
         self,
@@ -93,11 +100,6 @@ class Crew:
             raise UsageError(
                 "A worker process died, most likely for want of memory. Use fewer jobs."
             ) from None
-
-
-def _terminate_all_but(others: set[multiprocessing.process.BaseProcess]) -> None:
-    for worker in set(multiprocessing.active_children()) - others:
-        worker.terminate()
 
 
 @contextmanager

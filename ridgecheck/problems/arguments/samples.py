@@ -46,15 +46,17 @@ class Features(OverRows, OverColumns):
     ) -> tuple[Array, Array]:
         """X and y, near enough for placing a penalty against their spectrum."""
         X, y, weights = problem.X.astype(float), problem.y.astype(float), problem.weights
-        root, shares = np.sqrt(weights)[:, None], weights / weights.sum()
         if centred or standardized:
+            shares = weights / weights.sum()
             shifted = X - X[shares.argmax()]  # so that a constant column becomes exactly zero
             deviations = shifted - shares @ shifted
             X, y = (deviations, y - shares @ y) if centred else (X, y)
             if standardized:
                 spread = norms(np.sqrt(shares)[:, None] * deviations, 0)
                 X = X / np.where(spread > 0, spread, np.inf)
-        return root * X, (root.T * y.T).T.reshape(y.shape)
+        if problem.sample_weight is None:
+            return X, y
+        return (np.sqrt(weights) * X.T).T, (np.sqrt(weights) * y.T).T
 
 
 class KernelMatrix(Features):
