@@ -6,6 +6,8 @@ from ridgecheck.bench.shapes import Shape
 from ridgecheck.bench.timing import Timing
 
 pytest.importorskip("fastridge")
+pytest.importorskip("fracridge")
+pytest.importorskip("reservoirpy")
 pytest.importorskip("sklearn")
 
 from ridgecheck.bench import peers, ratios

@@ -1,4 +1,4 @@
-"""The same work done by other means: scikit-learn, fastridge, mpmath and Hypothesis."""
+"""The same work done by other means: scikit-learn and other libraries, mpmath and Hypothesis."""
 
 import tempfile
 import time
@@ -18,10 +18,14 @@ from ridgecheck.bench.workloads import plain_fit
 
 try:
     from fastridge import RidgeLOOCV
+    from fracridge import fracridge
+    from reservoirpy.nodes import Ridge as Readout
     from sklearn.kernel_ridge import KernelRidge
     from sklearn.linear_model import BayesianRidge, Ridge, RidgeCV
 except ImportError as error:
-    error.add_note("The ratios need their peers: pip install fastridge scikit-learn")
+    error.add_note(
+        "The ratios need their peers: pip install fastridge fracridge reservoirpy scikit-learn"
+    )
     raise
 
 MPMATH_DIGITS = 60
@@ -66,11 +70,35 @@ def sklearn_choice(X: Array, Y: Array, lams: Array) -> float:
     return float(RidgeCV(lams, fit_intercept=False).fit(X, Y).alpha_)
 
 
-def sklearn_posterior(X: Array, y: Array, lam: float) -> Array:
+def _bayesian(X: Array, y: Array, lam: float) -> BayesianRidge:
     """One step, under priors so firm that it keeps the noise at 1 and the penalty at lam."""
     firm = 1e30
     priors = {"alpha_1": firm, "alpha_2": firm, "lambda_1": lam * firm, "lambda_2": firm}
-    return np.asarray(BayesianRidge(max_iter=1, fit_intercept=False, **priors).fit(X, y).sigma_)
+    return BayesianRidge(max_iter=1, fit_intercept=False, **priors).fit(X, y)
+
+
+def sklearn_posterior(X: Array, y: Array, lam: float) -> Array:
+    return np.asarray(_bayesian(X, y, lam).sigma_)
+
+
+def sklearn_variance(X: Array, y: Array, lam: float, X_new: Array) -> Array:
+    return np.asarray(_bayesian(X, y, lam).predict(X_new, return_std=True)[1] ** 2 - 1)
+
+
+def numpy_covariance(X: Array, lam: float) -> Array:
+    gram = X.T @ X
+    inverse = np.linalg.inv(gram + lam * np.eye(len(gram)))
+    return np.asarray(inverse @ gram @ inverse)
+
+
+def reservoirpy_stream(batches: list[tuple[Array, Array]], lam: float) -> Array:
+    node = Readout(ridge=lam, fit_bias=False)
+    node.fit([X for X, _ in batches], [y[:, None] for _, y in batches])
+    return np.asarray(node.Wout[:, 0])
+
+
+def fracridge_fit(X: Array, y: Array, share: float) -> Array:
+    return np.asarray(fracridge(X, y, fracs=share, jit=False)[0])
 
 
 def mpmath_fit(X: Array, y: Array, lam: float) -> Array:

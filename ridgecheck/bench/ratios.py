@@ -32,7 +32,7 @@ LARGE_TALL, LARGE_SQUARE, LARGE_WIDE = Shape(20_000, 500), Shape(2_000, 2_000), 
 LOO_SHAPES = (TALL, LARGE_TALL, GENOMICS, LARGE_WIDE, SMALL, SQUARE)
 FIT_SHAPES = (LARGE_TALL, LARGE_SQUARE, LARGE_WIDE)
 ORACLE_SHAPES = (Shape(6, 4), Shape(24, 24), SMALL, Shape(100, 50))
-KERNEL_FEATURES, TARGETS = Shape(1_500, 20), 300
+KERNEL_FEATURES, TARGETS, NEW_ROWS, BATCHES = Shape(1_500, 20), 300, 1_000, 20
 HEADER = ("Work", f"n {TIMES} p", "Ours", "Fastest peer", "Its time", "Ratio")
 
 
@@ -68,7 +68,10 @@ def fit_row(shape: Shape, intercept: bool) -> Row:
 def other_rows() -> Iterator[Row]:
     def row(formula: str, shape: Shape, inputs: tuple[Any, ...], rivals: Mapping[str, Call]) -> Row:
         ours = partial(getattr(reference, formula), *inputs)
-        return Row(f"`reference.{formula}`", str(shape), _race(ours, _contenders(rivals, ours())))
+        answer = result.coef if isinstance(result := ours(), reference.Fit) else result
+        # fracridge interpolates, and is off by about 1e-3.
+        timings = _race(ours, _contenders(rivals, answer, exempt=["fracridge"]))
+        return Row(f"`reference.{formula}`", str(shape), timings)
 
     X, y, lam = gaussian(KERNEL_FEATURES)
     kernel = np.exp(-cdist(X, X, "sqeuclidean") / X.shape[1]), y, 1.0
@@ -86,6 +89,13 @@ def other_rows() -> Iterator[Row]:
     yield row(
         "posterior", TALL, (X, lam), {"BayesianRidge": partial(peers.sklearn_posterior, *dataset)}
     )
+    rival = partial(peers.sklearn_variance, *dataset, X[:NEW_ROWS])
+    yield row("variance", TALL, (X, lam, X[:NEW_ROWS]), {"BayesianRidge": rival})
+    yield row("covariance", TALL, (X, lam), {"NumPy": partial(peers.numpy_covariance, X, lam)})
+    series = list(zip(np.split(X, BATCHES), np.split(y, BATCHES), strict=True)), lam
+    yield row("stream", TALL, series, {"reservoirpy": partial(peers.reservoirpy_stream, *series)})
+    halved = X, choice[1], 0.5
+    yield row("fraction", TALL, halved, {"fracridge": partial(peers.fracridge_fit, *halved)})
 
 
 def oracle_row(shape: Shape) -> Row:

@@ -46,7 +46,7 @@ class Centred:
         self.constant = self.root_weights * (self.intercept / length(self.root_weights))
         self._rough, self._remainder, self.x_mean = self._centre_roughly(self.X)
         rough_targets, remainder, self.y_mean = self._centre_roughly(self.y.reshape(n, -1))
-        self.targets = rough_targets - np.outer(self.root_weights, remainder)
+        self.targets = subtract_outer(rough_targets.copy(order="K"), self.root_weights, remainder)
 
     def _centre_roughly(self, columns: Array) -> tuple[Array, Array, Array]:
         """A, c and the mean, such that sqrt(w) (columns - mean) = A - sqrt(w) c' and c is small.

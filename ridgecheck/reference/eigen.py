@@ -11,6 +11,8 @@ from ridgecheck.reference.dense import thin_svd
 
 # The backward error allowed, in units of eps |A|_F.
 TOLERATED_LOSS = 8.0
+# A Gram system's terms, such as t/s², multiply three sizes. Up to this one they stay in range.
+SAFE_SIZE = 2.0**300
 
 
 class Eigen(NamedTuple):
@@ -28,6 +30,10 @@ def eigen(gram: Array) -> Eigen:
         raise np.linalg.LinAlgError("LAPACK's eigenvalue iteration did not converge")
     top, total = np.abs(squares).max(), np.abs(squares).sum()
     return Eigen(squares, vectors, top * (top / (total or 1)) / TOLERATED_LOSS**2)
+
+
+def are_safe(sizes: Array) -> bool:
+    return bool(sizes.min() >= 1 / SAFE_SIZE and sizes.max() <= SAFE_SIZE)
 
 
 def repair(estimate: Eigen, times_factor: Callable[[Array], Array]) -> None:

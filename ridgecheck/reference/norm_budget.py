@@ -1,16 +1,17 @@
 """Least squares within a norm budget: minimise |t - Z b|² subject to |b|² <= gamma."""
 
-from bisect import bisect_left
+from math import sqrt
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ridgecheck.arrays import Array
+from ridgecheck.arrays import Array, norms
 from ridgecheck.reference.centring import Centred, Fit
-from ridgecheck.reference.dense import length
+from ridgecheck.reference.dense import EPSILON, length, rounding_noise
+from ridgecheck.reference.eigen import are_safe
 from ridgecheck.reference.inputs import as_finite, as_nonnegative, as_penalty
-from ridgecheck.reference.spectrum import Spectrum, decompose
+from ridgecheck.reference.spectrum import axes_from_gram, decompose
 
 
 class Certificate(NamedTuple):
@@ -46,12 +47,12 @@ def budget(
     """
     data = Centred(X, y, intercept, sample_weight)
     gamma = _as_budget(gamma)
-    spectrum = decompose(data)
-    spectrum = spectrum._replace(values=spectrum.significant(0))
-    coordinates = spectrum.left.T @ data.targets
-    lam = _multiplier(spectrum, coordinates, np.sqrt(gamma))
-    coef = spectrum.coef(coordinates, lam)
-    return BudgetFit(*data.fit(coef), lam, _certify(data, coef, lam, gamma))
+    values, axes, shortest = _least_squares(data)
+    sizes = norms(shortest, 1)[:, None]
+    share = min(sqrt(gamma) / size, 1.0) if (size := length(sizes)) else 1.0
+    kept, (lam,) = _shrunk_to(share, values, sizes)
+    coef = axes @ (kept * shortest)
+    return BudgetFit(*data.fit(coef), float(lam), _certify(data, coef, float(lam), gamma))
 
 
 def fraction(
@@ -66,13 +67,8 @@ def fraction(
     if not 0 <= share <= 1:
         raise ValueError(f"share must be between 0 and 1, but is {share}")
     data = Centred(X, y, intercept, sample_weight)
-    spectrum = decompose(data)
-    spectrum = spectrum._replace(values=spectrum.significant(0))
-    columns = []
-    for coordinates in (spectrum.left.T @ data.targets).T[:, :, None]:
-        radius = share * length(spectrum.gains(0) * np.abs(coordinates[:, 0]))
-        columns.append(spectrum.coef(coordinates, _multiplier(spectrum, coordinates, radius)))
-    return data.fit(np.hstack(columns))
+    values, axes, shortest = _least_squares(data)
+    return data.fit(axes @ (_shrunk_to(share, values, shortest)[0] * shortest))
 
 
 def kkt_certificate(
@@ -97,27 +93,42 @@ def _as_budget(gamma: float) -> float:
     return float(as_nonnegative(gamma, "gamma", (0,)))
 
 
-def _multiplier(spectrum: Spectrum, coordinates: Array, radius: float) -> float:
-    """The least lam with |b(lam)| <= radius.
+def _least_squares(data: Centred) -> tuple[Array, Array, Array]:
+    """The singular values s that are not noise, their axes V, and V'b for the minimum-norm fit."""
+    if quick := axes_from_gram(data):
+        values, axes = quick
+        with np.errstate(over="ignore", invalid="ignore"):
+            moments = axes.T @ data.transposed_times(data.targets)
+        # Centring may have left nothing but the rounding of large means.
+        noise = rounding_noise(data.shape) * length(data.root_weights) * length(data.x_mean)
+        if values[0] > noise and are_safe(np.abs(moments).max(axis=0)):
+            return values, axes, moments / values[:, None] ** 2
+    left, values, axes, noise = decompose(data)
+    rank = np.count_nonzero(values > noise)
+    return values[:rank], axes[:, :rank], left[:, :rank].T @ data.targets / values[:rank, None]
 
-    |b(lam)| falls as lam grows, and non-negative floats are ordered like their bit patterns, so
-    63 bisections of the patterns find lam to the last bit at any scale.
+
+def _shrunk_to(share: float, values: Array, shortest: Array) -> tuple[Array, Array]:
+    """For each column of V'b, the factors s²/(s² + lam) that leave a share of its norm, and lam.
+
+    1/|b(lam)| is concave and nearly linear, so Newton's steps on it rise to the root.
     """
-    sizes = np.array([length(row) for row in coordinates])
-
-    def within_budget(bits: int) -> bool:
-        return length(spectrum.gains(_float_with(bits)) * sizes) <= radius
-
-    if within_budget(0):
-        return 0.0
-    if radius == 0:
-        return np.inf
-    patterns = range(int(np.float64(np.inf).view(np.int64)))
-    return _float_with(bisect_left(patterns, True, key=within_budget))
-
-
-def _float_with(bits: int) -> float:
-    return float(np.int64(bits).view(np.float64))
+    sizes = norms(shortest, 0)
+    if share in (0, 1) or not sizes.any():
+        return np.full(shortest.shape, share), np.full(len(sizes), 0.0 if share else np.inf)
+    top = values.max()  # the unit, so that no square leaves the range of floats
+    squares = (values[:, None] / top) ** 2
+    unit = np.where(sizes > 0, shortest, 1.0)
+    unit /= norms(unit, 0)
+    with np.errstate(over="ignore", invalid="ignore"):
+        lam = np.maximum(norms(unit * squares, 0) / share - 1, 0)  # at most the root
+        while True:
+            terms = (unit * (squares / (squares + lam) / share)) ** 2
+            total, slope = terms.sum(axis=0), (terms / (squares + lam)).sum(axis=0)
+            higher = np.fmax(lam + (np.sqrt(total) - 1) * total / slope, lam)
+            if (higher <= lam * (1 + 4 * EPSILON)).all():
+                return squares / (squares + higher), higher * top * top
+            lam = higher
 
 
 def _certify(data: Centred, coef: Array, lam: float, gamma: float) -> Certificate:

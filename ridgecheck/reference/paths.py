@@ -5,15 +5,13 @@ from numpy.typing import ArrayLike
 
 from ridgecheck.arrays import Array
 from ridgecheck.reference.centring import Centred, Fit
-from ridgecheck.reference.eigen import eigen
+from ridgecheck.reference.eigen import are_safe, eigen
 from ridgecheck.reference.fitting import GramSystem, refinements_needed
 from ridgecheck.reference.inputs import as_penalties
 from ridgecheck.reference.series import reciprocal_factors
 from ridgecheck.reference.solvers import svd
 from ridgecheck.reference.spectrum import decompose
 
-# A Gram system's terms, such as t/s², multiply three sizes. Up to this one they stay in range.
-SAFE_SIZE = 2.0**300
 # As measured, the SVD takes as long as multiplying Z by this many times min(n, p) columns. A fit
 # with j steps of refinement takes 2 j + 1 columns.
 SVD_COST = 7
@@ -47,16 +45,14 @@ def _from_gram(data: Centred, lams: Array) -> Array | None:
     """x = V diag(1/(s² + lam)) V' reduce(t) from the Gram matrix's eigenvectors V, refined as in
     `fit` at the penalties that need it. None where the SVD is safer or cheaper."""
     target_sizes = np.abs(data.targets).max(axis=0)
-    if data.shape[0] == 1 or not _are_safe(
-        np.append(np.sqrt(lams), target_sizes[target_sizes > 0])
-    ):
+    if data.shape[0] == 1 or not are_safe(np.append(np.sqrt(lams), target_sizes[target_sizes > 0])):
         return None
     try:
         system = GramSystem(data)
     except ValueError:  # The squares overflow, and the SVD needs none.
         return None
     trace = system.gram.trace()
-    if trace <= 0 or not _are_safe(np.sqrt(trace)):
+    if trace <= 0 or not are_safe(np.sqrt(trace)):
         return None
     squares, vectors, _ = eigen(system.gram)
     order, k = len(squares), len(target_sizes)
@@ -82,10 +78,6 @@ def _from_gram(data: Centred, lams: Array) -> Array | None:
             int(steps.max()),
         ).T.reshape(-1, *coefs.shape[1:])
     return coefs.transpose(0, 2, 1)
-
-
-def _are_safe(sizes: Array) -> bool:
-    return bool(sizes.min() >= 1 / SAFE_SIZE and sizes.max() <= SAFE_SIZE)
 
 
 def minimum_norm(

@@ -7,6 +7,7 @@ import numpy as np
 from ridgecheck.arrays import Array
 from ridgecheck.reference.centring import Centred
 from ridgecheck.reference.dense import rounding_noise, thin_svd
+from ridgecheck.reference.eigen import are_safe, eigen
 
 
 class Spectrum(NamedTuple):
@@ -42,3 +43,17 @@ def decompose(data: Centred) -> Spectrum:
     left, values, right = thin_svd(data.deflate(data.design))
     noise = rounding_noise(data.shape) * data.magnitude()
     return Spectrum(data.inflate(left), values, right, noise)
+
+
+def axes_from_gram(data: Centred) -> tuple[Array, Array] | None:
+    """s and V from the eigenvectors of Z'Z, where those are all as good as the SVD's."""
+    if data.shape[0] <= data.shape[1] + 1:
+        return None
+    try:
+        gram = data.column_gram()
+    except ValueError:  # The squares overflow, and the SVD needs none.
+        return None
+    if not are_safe(np.sqrt(abs(gram.trace()))):
+        return None
+    squares, vectors, floor = eigen(gram)
+    return (np.sqrt(squares), vectors) if squares[0] >= floor else None

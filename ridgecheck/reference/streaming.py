@@ -4,10 +4,14 @@ from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.linalg import lapack
 
 from ridgecheck.reference.centring import Fit
 from ridgecheck.reference.fitting import fit
 from ridgecheck.reference.inputs import as_finite, as_matrix, as_responses
+
+# LAPACK applies so many reflections at once.
+PANEL = 16
 
 
 def stream(
@@ -21,12 +25,12 @@ def stream(
     for rows, responses in batches:
         if triangle is None:
             p, targets = as_finite(rows, "X", (2,)).shape[1], np.shape(responses)[1:]
-            triangle = np.zeros((2, intercept + p + int(np.prod(targets))))
+            triangle = np.zeros([intercept + p + int(np.prod(targets))] * 2, order="F")
         X = as_matrix(rows, "a batch's X", p)
         block = np.column_stack(
             [np.ones((len(X), int(intercept))), X, as_responses(responses, len(X))]
         )
-        triangle = np.asarray(np.linalg.qr(np.vstack([block, triangle]), mode="r"))
+        triangle = lapack.dtpqrt(0, min(PANEL, len(triangle)), triangle, block, overwrite_a=True)[0]
     if triangle is None:
         raise ValueError("batches is empty; give at least one pair (X, y)")
     centred = triangle[intercept:, intercept:]

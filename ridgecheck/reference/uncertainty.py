@@ -6,14 +6,19 @@ from numpy.typing import ArrayLike
 from ridgecheck.arrays import Array
 from ridgecheck.reference.centring import Centred
 from ridgecheck.reference.inputs import as_matrix, as_positive_penalty
+from ridgecheck.reference.spectrum import axes_from_gram
 
 
 def _axes(data: Centred, lam: float) -> tuple[Array, Array, Array]:
     """All p right singular vectors, their singular values, and the roots of A's eigenvalues."""
+    values, axes = axes_from_gram(data) or _axes_by_svd(data)
+    return axes, values, np.hypot(values, np.sqrt(as_positive_penalty(lam)))
+
+
+def _axes_by_svd(data: Centred) -> tuple[Array, Array]:
     triangle = np.linalg.qr(np.vstack([data.deflate(data.design), np.zeros(data.shape[1])]), "r")
     _, values, right = np.linalg.svd(triangle)
-    values = np.pad(values, (0, len(right) - len(values)))
-    return right.T, values, np.hypot(values, np.sqrt(as_positive_penalty(lam)))
+    return np.pad(values, (0, len(right) - len(values))), right.T
 
 
 def covariance(
