@@ -8,6 +8,7 @@ import pytest
 from ridgecheck import check
 from tests.zoo import behind_branches
 from tests.zoo.behind_branches import SOLVERS, plain
+from tests.zoo.faulty import FAULTS
 
 pytestmark = pytest.mark.usefixtures("short_sweep")
 ONLY = ["matches_oracle", "returns"]
@@ -81,6 +82,20 @@ def test_two_faults_of_one_check_are_two_findings_with_their_own_counts():
     counts = [each.failures for each in report.findings]
     assert min(counts) > 0
     assert sum(counts) == report.checks[0].failures
+
+
+@pytest.mark.parametrize(
+    ("name", "when"),
+    [
+        ("stream_penalises_each_batch", "only from 2 batches"),
+        ("stream_drops_a_last_single_row", "only when a batch has a single row"),
+        ("path_without_repeats", "only when the grid repeats a penalty"),
+    ],
+)
+def test_batches_and_grids_are_spoken_of_as_such(name, when):
+    assert [each.when for each in check(FAULTS[name], only=[*ONLY, "right_shape"]).findings] == [
+        when
+    ]
 
 
 def test_a_child_process_is_watched_too_and_the_code_is_left_as_it_was(folder, monkeypatch):

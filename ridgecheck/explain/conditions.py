@@ -27,7 +27,7 @@ from ridgecheck.problems.sketches import (
     Sketch,
     imitation,
 )
-from ridgecheck.problems.structures import STRUCTURES
+from ridgecheck.problems.structures import OF_OTHER_ARGUMENTS, STRUCTURES
 from ridgecheck.search.sizes import Sizes, cost
 
 # Whether a problem shows the fault; None if the result says nothing either way.
@@ -114,6 +114,10 @@ class Locator:
             return self.unknown(witnesses[0])
         for name in sorted(sketch.settings, key=lambda name: (name in SIDES, name in DIALS)):
             sketch = other if self._fails(other := sketch.but({name: None})) else sketch
+        has_parts = any(kind.parts for kind in sketch.operation.further)
+        if has_parts and sketch.settings.keys().isdisjoint(OF_OTHER_ARGUMENTS):
+            needs_several = self._fails(sketch.but({"length": 1})) is False
+            sketch = sketch.but({"length": sketch.value("length")}) if needs_several else sketch
         conditions = [each for name in sketch.settings for each in self._condition(sketch, name)]
         for name in sorted(sketch.settings.keys() & DIALS):  # so that no shape is near their edges
             value = sketch.settings[name]
@@ -271,6 +275,7 @@ class Locator:
             failed = self._fails(other) if min(n, p) > 0 and cost(other) <= limit else None
             # With the fewest rows, an intercept fits them all and the slopes are 0.
             is_idle = n == sketch.operation.least_rows and self._convention.intercept == "free"
+            is_idle |= n < sketch.settings.get("length", 0)  # too few rows for so many batches
             trials.update(
                 {} if failed is None or (is_idle and not failed) else {other.shape: failed}
             )
@@ -350,7 +355,11 @@ def _imitations(problem: Problem) -> Iterator[Sketch]:
     for kind in problem.operation.further:
         counts |= {"length": len(getattr(problem, kind.name))} if kind.parts else {}
     bases = [plain, plain.but(counts)]
-    yield from bases
+    yield plain
+    yield from (
+        plain.but({name: 1}) for name in OF_OTHER_ARGUMENTS if STRUCTURES[name].is_in(problem)
+    )
+    yield bases[1]
     bases += [plain.but({"rows": 4, "columns": 12})] * (problem.X.shape[1] > len(problem.y))
     own = imitation(problem)
     with np.errstate(all="ignore"):

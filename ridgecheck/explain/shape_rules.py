@@ -35,13 +35,16 @@ def _difference(low: float, high: float) -> str:
         (0, 0): "p = n (as many columns as rows)",
         (-inf, 0): "p <= n (at most as many columns as rows)",
         (-inf, -1): "p < n (more rows than columns)",
-        (-1, inf): "p >= n - 1",
         (-inf, -2): "p < n - 1",
     }
     if low == high:
-        return "when " + known.get((low, high), f"p = n {'+-'[low < 0]} {abs(low):,}")
-    sides = [f"{low:,} <="] * (low > -inf) + ["p - n"] + [f"<= {high:,}"] * (high < inf)
-    return "when " + known.get((low, high), " ".join(sides))
+        return "when " + known.get((low, high), f"p = {_beside_n(low)}")
+    sides = [f"p >= {_beside_n(low)}"] * (low > -inf) + [f"p <= {_beside_n(high)}"] * (high < inf)
+    return "when " + known.get((low, high), " and ".join(sides))
+
+
+def _beside_n(gap: float) -> str:
+    return f"n {'+-'[gap < 0]} {abs(gap):,}" if gap else "n"
 
 
 def _plain(ratio: float) -> str:

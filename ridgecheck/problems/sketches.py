@@ -19,7 +19,7 @@ from ridgecheck.problems.arguments.kind import INTEGER_LAYOUTS, Setting
 from ridgecheck.problems.build import top_singular_value
 from ridgecheck.problems.dials import DIALS, LAM, OF_THE_DATA, OF_THE_UNITS
 from ridgecheck.problems.problem import CAPABILITIES, Problem
-from ridgecheck.problems.structures import STRUCTURES
+from ridgecheck.problems.structures import DATA, STRUCTURES
 
 if TYPE_CHECKING:
     from ridgecheck.conventions import Convention
@@ -82,7 +82,12 @@ class Sketch:
         return prod(self.value(name) ** (2 * dial.weakens) for name, dial in OF_THE_DATA.items())
 
     def suits(self, supports: Collection[str]) -> bool:
-        return self.features <= set(supports) and self.shape[0] >= self.operation.least_rows
+        needed = {STRUCTURES[name].argument for name in self.settings.keys() & STRUCTURES}
+        return (
+            self.features <= set(supports)
+            and needed <= {*DATA, *self.operation.labels}
+            and self.shape[0] >= self.operation.least_rows
+        )
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -124,8 +129,7 @@ class Sketch:
         y = X @ rng.standard_normal((p, *targets)) / p**0.5 + rng.standard_normal((n, *targets)) + 1
         weights = rng.uniform(0.5, 3, n) if "sample_weight" in self.features else None
         problem = Problem(self.operation, X, y, sample_weight=weights)
-        for name, structure in STRUCTURES.items():
-            problem = structure.on(problem) if name in settings else problem
+        problem = self._structured(problem, DATA)
         for name, dial in OF_THE_DATA.items():
             problem = dial.turn(problem, settings[name]) if name in settings else problem
         if "integer" in settings:
@@ -148,7 +152,13 @@ class Sketch:
             else kind.ordinary(setting, int(self.value("length")))
             for kind in self.operation.further
         }
-        return problem.but(**further)
+        return self._structured(problem.but(**further), further)
+
+    def _structured(self, problem: Problem, arguments: Collection[str]) -> Problem:
+        for name in filter(self.settings.__contains__, STRUCTURES):
+            if STRUCTURES[name].argument in arguments:
+                problem = STRUCTURES[name].on(problem)
+        return problem
 
 
 def imitation(problem: Problem) -> dict[str, float]:

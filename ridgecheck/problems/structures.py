@@ -16,11 +16,13 @@ class Structure(NamedTuple):
     impose: Callable[[Array], Array]
 
     def is_in(self, problem: Problem) -> bool:
-        values = getattr(problem, self.argument)
-        return values is not None and bool(self.holds(values.astype(float)))
+        values = getattr(problem, self.argument, None)
+        return values is not None and bool(self.holds(np.asarray(values, dtype=float)))
 
     def on(self, problem: Problem) -> Problem:
-        values = self.impose(getattr(problem, self.argument).copy())
+        values = self.impose(np.array(old := getattr(problem, self.argument)))
+        if isinstance(old, tuple):
+            return problem.but(**{self.argument: tuple(values.tolist())})
         return problem.but(**{self.argument: np.ascontiguousarray(values, dtype=float) + 0.0})
 
 
@@ -157,4 +159,20 @@ STRUCTURES = (
         ("the weights sum to 1", lambda w: np.isclose(w.sum(), 1), lambda w: w / w.sum()),
         ("the weights average 1", lambda w: np.isclose(w.mean(), 1), lambda w: w / w.mean()),
     )
+    | _of(
+        "lams",
+        ("the grid repeats a penalty", repeats, lambda lams: _set(lams, -1, lams[0])),
+        ("the grid rises", lambda lams: (np.diff(lams) > 0).all(), np.sort),
+        ("the grid falls", lambda lams: (np.diff(lams) < 0).all(), lambda lams: -np.sort(-lams)),
+    )
+    | _of(
+        "ends",
+        (
+            "a batch has a single row",
+            lambda ends: 1 in np.diff(ends, prepend=0),
+            lambda ends: np.union1d(ends, np.clip([1, ends[0] + 1, ends[-1] - 1], 1, ends[-1])),
+        ),
+    )
 )
+DATA = ("X", "y", "sample_weight")
+OF_OTHER_ARGUMENTS = tuple(name for name, each in STRUCTURES.items() if each.argument not in DATA)

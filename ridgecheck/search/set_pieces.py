@@ -1,9 +1,11 @@
 """Ordinary problems that the random families would not draw."""
 
 from collections.abc import Collection, Iterator, Mapping
+from itertools import product
 
 from ridgecheck.operations import Operation
 from ridgecheck.problems.sketches import ZERO_IN_THE_GRID, Sketch
+from ridgecheck.problems.structures import OF_OTHER_ARGUMENTS
 
 FINE_GRIDS = 12
 SHAPES = ((12, 4), (5, 9), (30, 3))
@@ -32,3 +34,5 @@ def _settings(operation: Operation) -> Iterator[Mapping[str, float]]:
                 yield shape | {kind: 1} | others
         for targets in (1, 2, 5):
             yield shape | {"per_feature_lam": 1, "targets": targets}
+    for (rows, columns), name in product(SHAPES, OF_OTHER_ARGUMENTS):
+        yield {"rows": rows, "columns": columns, name: 1}
