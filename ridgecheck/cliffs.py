@@ -19,7 +19,7 @@ from ridgecheck.bounds.coefficients import column_of_ones, normal_equations_with
 from ridgecheck.bounds.comparison import Comparison, Expected
 from ridgecheck.bounds.grades import Grade
 from ridgecheck.bounds.rounding import ORTHOGONAL_ROUNDOFFS
-from ridgecheck.candidates.solver import Reply, Solver
+from ridgecheck.candidates.solver import Reply, Solver, is_huge
 from ridgecheck.errors import NoVerdict
 from ridgecheck.problems.problem import Problem
 
@@ -216,6 +216,9 @@ def _walks(solver: Solver, problem: Problem) -> Iterator[Walk]:
                 lambda t: problem.with_numbers(**{name: value * easy**t}),  # noqa: B023
                 lambda hard: f"{name} passes {np.abs(getattr(hard, name)).max():.2g}",  # noqa: B023
             )
+    # Other data need another SVD at each step. The user's own are held to their digits anyway.
+    if solver.declaration.digits is not None and is_huge(problem):
+        return
     if size:
         yield from walk(
             size,

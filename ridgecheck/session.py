@@ -116,11 +116,11 @@ def _run(target: Target, plan: Plan, options: Options, may_cut_short: bool) -> R
         other = other_convention(solver) if options.explain and not first.fatal else None
         # The full verdict is given under that convention, so one witness is enough under this.
         is_short = bool(other) and may_cut_short
-        search = Search(solver, plan, brief, options.fail_fast or is_short)
+        reopen = partial(open_solver, timeout=options.timeout)
+        search = Search(solver, plan, brief, options.fail_fast or is_short, reopen)
         tally, measures = search.tally, Measures()
         crew = afterwards.enter_context(closing(search.crew))
-        reopen = partial(open_solver, timeout=options.timeout)
-        stopped = search.run(first, 1 if is_short else options.jobs, reopen, options.progress)
+        stopped = search.run(first, 1 if is_short else options.jobs, options.progress)
         if options.explain and plan.is_swept and not stopped:
             measures, stopped = measure(search, tries_undeclared=not options.only)
         crew.dismiss()

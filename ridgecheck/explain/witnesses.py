@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
+from itertools import product
 
 import numpy as np
 
@@ -16,9 +17,10 @@ from ridgecheck.explain.shrinking import TRIES, Exhausted, shrink
 from ridgecheck.judge import Judgement, graded, prepare
 from ridgecheck.laws.law import Law, Violation
 from ridgecheck.laws.trial import Trial
-from ridgecheck.problems.examples import example, plain_examples
+from ridgecheck.problems.examples import plain_examples
 from ridgecheck.problems.patterns import patterned
 from ridgecheck.problems.problem import Problem
+from ridgecheck.problems.sketches import Sketch
 from ridgecheck.results import Finding, Shortfall
 from ridgecheck.search.known import Knowledge
 from ridgecheck.search.own_table import OwnTable
@@ -94,11 +96,11 @@ class Investigator:
     def _twin(self, law: Law, witness: Witness) -> Witness | None:
         """The same failure on numbers that are nobody's. Only the shape is taken over."""
         operation, (n, p) = law.operation, witness.problem.X.shape
-        for shape in dict.fromkeys([(min(n, 12), min(p, 12 if p < n else 24)), (n, p)]):
+        shapes = dict.fromkeys([(min(n, 12), min(p, 12 if p < n else 24)), (n, p)])
+        for (rows, columns), targets in product(shapes, [None, *witness.problem.y.shape[1:]]):
+            sketch = Sketch(operation).but({"rows": rows, "columns": columns, "targets": targets})
             with suppress(NoVerdict):
-                problem = self.solver.declaration.convention.restate(
-                    example(operation, *shape, 1.0 * shape[0])
-                )
+                problem = sketch.problem(self.solver.declaration.convention)
                 violation = self.violation(law, problem, new_only=True)
                 if violation and (violation.kind, violation.origin) == (
                     witness.violation.kind,

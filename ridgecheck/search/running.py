@@ -65,17 +65,19 @@ def judge_aimed(solver: Solver, plan: Plan, brief: Brief) -> Tally:
 class Search:
     """Each stage returns why it stopped early, if it did."""
 
-    def __init__(self, solver: Solver, plan: Plan, brief: Brief, fail_fast: bool) -> None:
+    def __init__(
+        self,
+        solver: Solver,
+        plan: Plan,
+        brief: Brief,
+        fail_fast: bool,
+        reopen: Callable[[Target], Solver],
+    ) -> None:
         self.solver, self.plan, self.brief, self.fail_fast = solver, plan, brief, fail_fast
         self.tally, self.crew = Tally(), Crew(solver, plan, brief)
+        self._reopen = reopen
 
-    def run(
-        self,
-        first: FirstCalls,
-        jobs: int | None,
-        reopen: Callable[[Target], Solver],
-        progress: Progress,
-    ) -> str:
+    def run(self, first: FirstCalls, jobs: int | None, progress: Progress) -> str:
         if first.fatal:
             problem, reply = first.fatal
             assert reply.failure
@@ -86,7 +88,7 @@ class Search:
             self.tally.grades[problem.operation.name] = Grade.WRONG
             return DIED
         try:
-            return self._planned(first, jobs, reopen, progress)
+            return self._planned(first, jobs, progress)
         except KeyboardInterrupt:
             return INTERRUPTED
 
@@ -96,13 +98,7 @@ class Search:
             return DIED
         return FIRST_FAILURE * bool(self.fail_fast and self.tally.failures)
 
-    def _planned(
-        self,
-        first: FirstCalls,
-        jobs: int | None,
-        reopen: Callable[[Target], Solver],
-        progress: Progress,
-    ) -> str:
+    def _planned(self, first: FirstCalls, jobs: int | None, progress: Progress) -> str:
         solver, plan = self.solver, self.plan
         tasks = list(plan.tasks(solver.declaration, [LAWS[name] for name in self.brief.laws]))
         groups = (
@@ -117,7 +113,9 @@ class Search:
         has_branches = bool(solver.reach().unreached)
         if jobs > 1:
             target = replace(solver.target, is_followed=has_branches)
-            self.crew.hire(Job(partial(reopen, target), first.settle, plan, self.brief), jobs - 1)
+            self.crew.hire(
+                Job(partial(self._reopen, target), first.settle, plan, self.brief), jobs - 1
+            )
         work: list[Work[Tally]] = [partial(judge_batch, tasks=each) for each in groups]
         parts = self.crew.do(
             work + [judge_aimed] * plan.is_swept, attrgetter("fatal"), has_branches
