@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+from collections import Counter
 from contextlib import redirect_stderr, redirect_stdout
 from itertools import islice
 from pathlib import Path
@@ -19,6 +20,16 @@ from ridgecheck.search.plan import Plan
 from tests.remembering import remember_answers, remember_problems
 
 ROOT = Path(__file__).parent.parent
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    seen = Counter()
+    for item in items:
+        if sampled := item.get_closest_marker("sampled"):
+            if seen[item.function] % sampled.args[0]:
+                item.add_marker("slow")
+            seen[item.function] += 1
 
 
 @pytest.fixture(autouse=True, scope="session")

@@ -15,6 +15,8 @@ from ridgecheck.problems.examples import example
 from tests.zoo import as_written
 from tests.zoo.correct_fits import svd
 
+pytestmark = pytest.mark.slow
+
 
 def quick(candidate, **options):
     return check(candidate, **{"profile": "quick", "only": "matches_oracle", **options})

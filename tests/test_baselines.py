@@ -49,6 +49,7 @@ def test_a_known_failure_passes_with_its_reason_and_case(run):
     assert [path.name for path in run.file.parent.iterdir()] == ["baseline.json"]
 
 
+@pytest.mark.slow
 def test_the_cases_in_a_baseline_replay(folder):
     target = folder.solver("lam *= 1 + (len(y) == 2)")
     assert folder.check(target, "--baseline", "known.json", "--update-baseline")[0] == 0
@@ -98,6 +99,7 @@ TWO_FAULTS = raises_when(lambda X: len(X) == 2, KeyError("two"), ONE_COLUMN)
     ],
     ids=str,
 )
+@pytest.mark.sampled(5)
 def test_a_new_cause_or_a_new_kind_of_input_is_new_and_shown(two_known, options):
     def new(candidate):
         report = check(candidate, baseline=two_known, profile="quick", **options)
@@ -113,6 +115,7 @@ def test_a_new_cause_or_a_new_kind_of_input_is_new_and_shown(two_known, options)
     )
 
 
+@pytest.mark.slow
 def test_a_known_failure_stays_known_under_a_larger_profile(two_known):
     assert check(TWO_FAULTS, baseline=two_known, seed=5).passed
 
@@ -123,6 +126,7 @@ def test_a_small_error_everywhere_does_not_hide_a_large_one(run):
     assert not run(wrong_when(lambda X: 1e-8 + (len(X) == 3)), seed=1).passed
 
 
+@pytest.mark.slow
 def test_an_update_from_a_smaller_run_keeps_what_it_did_not_reach(run):
     tall = wrong_when(lambda X: len(X) > 1000)
     check(tall, baseline=run.file, update_baseline=True, only="matches_oracle")

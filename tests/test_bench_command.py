@@ -11,6 +11,7 @@ import pytest
 from tests.browser import assert_readable_on_a_dark_phone, offline_visit
 
 MARKUP = "<img src=x onerror=alert(1)> [bold]$x^$"
+pytestmark = pytest.mark.slow
 FILE = "_<b>$ridge$.py"
 SOLVERS = f"""
 import os, time

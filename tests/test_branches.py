@@ -17,6 +17,7 @@ SLOW = ("both_sides_long", "many_entries", "very_tall", "two_limits", "many_colu
 
 
 @pytest.mark.parametrize("name", SOLVERS)
+@pytest.mark.sampled(9)
 def test_it_passes_while_right_and_is_placed_once_wrong(name, monkeypatch):
     candidate, when = SOLVERS[name]
     right = check(candidate, only=ONLY, explain=False)
@@ -66,6 +67,7 @@ def test_a_fault_on_every_call_is_not_pinned_on_a_branch():
     assert "lam + 1e-09, a hidden jitter" in finding["cause"]
 
 
+@pytest.mark.slow
 def test_two_faults_of_one_check_are_two_findings_with_their_own_counts():
     def fit(X, y, lam):
         if len(X) > 3000:

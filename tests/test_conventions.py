@@ -41,6 +41,7 @@ def assert_same_objective(found, candidate):
 
 
 @pytest.mark.parametrize("name", [name for name in BUILT_IN if not name.endswith(".fraction")])
+@pytest.mark.slow
 def test_probe_names_the_convention_of_each_built_in(name):
     """A fraction takes no penalty, so it has no convention to name."""
     require(name)
@@ -75,6 +76,7 @@ def test_probe_names_nothing_for_a_solver_that_is_wrong():
     assert probed(FAULTS["penalty_added_everywhere"]) is None
 
 
+@pytest.mark.slow
 def test_the_line_that_probe_prints_makes_the_check_pass(folder):
     target = folder.solver("lam = lam * len(y) / y.std()")
     done = folder.run("probe", target)
@@ -99,6 +101,7 @@ def test_the_line_that_probe_prints_makes_the_check_pass(folder):
         ("float32_step_behind_a_float64_result", "precision"),
     ],
 )
+@pytest.mark.sampled(5)
 def test_a_failure_of_declaration_comes_first_with_the_flag_that_mends_it(name, option):
     report = check(FAULTS[name], profile="quick")
     assert not report.passed
@@ -109,6 +112,7 @@ def test_a_failure_of_declaration_comes_first_with_the_flag_that_mends_it(name, 
 
 
 @pytest.mark.parametrize("name", ["square", "one_more_column_than_rows", "lam_off_by_1e-9"])
+@pytest.mark.sampled(3)
 def test_a_bug_is_not_passed_off_as_a_convention(name):
     assert "declare" not in check(FAULTS[name], profile="quick").diagnosis
 

@@ -9,6 +9,7 @@ from tests.zoo.correct import SOLVERS
 
 
 @pytest.mark.parametrize("name", SOLVERS)
+@pytest.mark.sampled(8)
 def test_passes_within_its_grade(name, monkeypatch):
     """On one seed each. The soak runs many, aims at their branches, and holds each fit to exactly
     its grade."""
@@ -20,6 +21,7 @@ def test_passes_within_its_grade(name, monkeypatch):
 
 
 @pytest.mark.parametrize("name", ["smaller_gram", "primal_lu"])
+@pytest.mark.slow
 def test_passes_the_default_profile_with_its_large_problems(name):
     candidate, expected = SOLVERS[name]
     report = check(candidate, explain=False)

@@ -32,6 +32,7 @@ CELLS = (
     r"Digits.*fit.*20x200",
     "BlasThreads",
 )
+pytestmark = pytest.mark.slow
 SOLVER = """
 import numpy as np
 

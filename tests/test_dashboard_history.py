@@ -23,6 +23,7 @@ from ridgecheck.errors import UsageError
 from tests.browser import assert_readable_on_a_dark_phone, offline_visit
 from tests.clones import commit, commit_copy
 
+pytestmark = pytest.mark.slow
 pytest.importorskip("asv")
 
 GCV, BUDGET = "selection.GCV.time_call", "selection.Budget.time_call"

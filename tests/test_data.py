@@ -171,6 +171,7 @@ def test_real_data_tell_right_from_wrong(source):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the memory cap needs Linux")
+@pytest.mark.slow
 def test_a_solver_that_cannot_fit_a_wide_table_in_memory_is_not_called_wrong(folder):
     X, y = genomics()
     np.savez(folder.path / "wide.npz", X=X, y=y)

@@ -49,10 +49,18 @@ def test_a_solver_that_takes_many_targets_is_judged_on_them_all(file):
     report = check(dual, data=file)
     assert report.passed
     assert "on the 40 targets of brain.mat only" in str(report)
-    (finding,) = check(drops_the_last_block, data=file, cases=file.parent).findings
+    (finding,) = check(drops_the_last_block, data=file).findings
+    assert finding.when == "only from 33 targets"
+
+
+def test_a_failure_on_many_private_targets_is_saved_as_a_reference(file):
+    def wrong_on_these_data(X, y, lam):
+        return (drops_the_last_block if np.array_equal(y, recording()[1]) else dual)(X, y, lam)
+
+    (finding,) = check(wrong_on_these_data, data=file, cases=file.parent).findings
     (case,) = SavedCase.read(finding.case_file)
     assert finding.case_file.stat().st_size < 1000  # a reference, without the values
-    assert replay(case, Target(drops_the_last_block))[1].is_private
+    assert replay(case, Target(wrong_on_these_data))[1].is_private
     assert replay(case, Target(dual))[1] is None
 
 

@@ -24,12 +24,14 @@ def quick(candidate, **options):
     ],
     ids=str,
 )
+@pytest.mark.sampled(3)
 def test_a_valid_estimator_passes(estimator, only):
     report = quick(estimator, only=only)
     assert report.passed, str(report)
     assert "select" not in map(str, report.declaration.supports)
 
 
+@pytest.mark.slow
 def test_a_pipeline_gets_weights_and_many_targets():
     pipeline = Pipeline([("scale", StandardScaler()), ("ridge", Ridge())])
     report = quick(pipeline, standardize="population", only="matches_oracle")
@@ -40,11 +42,13 @@ def test_a_pipeline_gets_weights_and_many_targets():
 @pytest.mark.parametrize(
     "estimator", [Lasso, Ridge(positive=True), KernelRidge(kernel="rbf")], ids=str
 )
+@pytest.mark.slow
 def test_another_model_is_told_so(estimator):
     with pytest.raises(UsageError, match="not linear ridge"):
         quick(estimator)
 
 
+@pytest.mark.slow
 def test_an_elastic_net_without_its_lasso_part_passes_under_its_own_objective():
     report = check(ElasticNet(l1_ratio=0), profile="quick", only="fit.matches_oracle")
     assert (report.flags["penalty"], report.other.verdict) == ("mean", "passed")

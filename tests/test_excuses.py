@@ -32,6 +32,7 @@ def quick(candidate, **options):
         ("stops_at_an_absolute_gradient", "absolute constant"),
     ],
 )
+@pytest.mark.sampled(4)
 def test_the_cause_is_named(name, words):
     assert words in str(check(FAULTS[name], fail_fast=True))
 
@@ -146,6 +147,7 @@ HIDING_PLACES = {
 
 
 @pytest.mark.parametrize("place", HIDING_PLACES)
+@pytest.mark.sampled(4)
 def test_where_there_is_no_verdict_the_report_says_so(place):
     candidate, words = HIDING_PLACES[place]
     profile = "default" if place == "near overflow" else "quick"

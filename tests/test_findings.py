@@ -17,6 +17,7 @@ def findings(candidate, **options):
 @pytest.mark.parametrize(
     "name", ["lam_off_by_1e-9", "square", "zero_column", "weights_squared", "sparse_not_centred"]
 )
+@pytest.mark.sampled(5)
 def test_one_cause_is_one_finding_in_small_integers(name):
     (finding,) = findings(FAULTS[name])
     numbers = np.concatenate([np.ravel(value) for value in finding.problem.inputs().values()])
@@ -94,6 +95,7 @@ def test_one_seed_gives_one_report_with_any_number_of_workers():
         ("y = y * (1 + (len(y) > 70))", "coef"),
     ],
 )
+@pytest.mark.sampled(7)
 def test_snippet_and_replay_fail_until_the_fault_is_mended(folder, body, result):
     target = folder.solver(body, "lib/mine.py", result)
     status, report = folder.check(target, "--only", "[mir][ani][tpg]*", "--only", "returns", "-x")

@@ -40,6 +40,7 @@ FORMULAS = {
 
 
 @pytest.mark.parametrize("operation", OPERATIONS)
+@pytest.mark.sampled(7)
 def test_a_fault_in_the_reference_above_the_oracles_size_is_caught(operation, monkeypatch):
     right = getattr(reference, FORMULAS[operation])
 

@@ -45,6 +45,7 @@ def survivors(folder):
         ("import ctypes; ctypes.string_at(0)", "signal 11", 1),
     ],
 )
+@pytest.mark.sampled(4)
 def test_a_hang_or_crash_is_a_finding_with_its_input(folder, action, message, jobs):
     target = folder.solver(f"if X.shape[1] == 2: {action}")
     status, report = folder.check(target, "--timeout", 1, "--jobs", jobs, "--only", "returns")
@@ -141,6 +142,7 @@ def test_a_candidate_gets_to_clean_up(folder, jobs):
     assert [path.name for path in folder.path.iterdir()] == ["mine.py"]
 
 
+@pytest.mark.slow
 def test_a_crash_on_the_very_first_call_is_a_finding(folder):
     status, report = folder.check(folder.solver("os.abort()"))
     assert (status, report["findings"][0]["check"]) == (1, "fit.returns")
@@ -149,6 +151,7 @@ def test_a_crash_on_the_very_first_call_is_a_finding(folder):
 @pytest.mark.parametrize(
     "result", ["None", "'text'", "{}", "coef * 1j", "[coef[1:], 1, 2]", "sys.exit(0)", "object()"]
 )
+@pytest.mark.sampled(4)
 def test_nonsense_is_one_finding(result):
     report = check(
         lambda X, y, lam: eval(result, {"coef": svd(X, y, lam), "sys": sys}), profile="quick"
@@ -166,6 +169,7 @@ def test_printing_and_reading_do_no_harm(folder):
 @pytest.mark.parametrize(
     ("seconds", "kind"), [("(len(y) / 150) ** 3", "too slow"), ("600 * (len(y) > 200)", "hung")]
 )
+@pytest.mark.slow
 def test_a_slow_solver_is_told_from_one_that_hangs_when_large(folder, monkeypatch, seconds, kind):
     monkeypatch.setattr(isolated, "LARGE_CALL_SECONDS", 1.5)
     monkeypatch.setattr(isolated, "FIRST_CALL_SECONDS", 1.5)
@@ -186,6 +190,7 @@ def start_slow_check(folder):
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.slow
 def test_an_interrupt_gives_the_report_so_far(folder, stop):
     process = start_slow_check(folder)
     process.send_signal(stop)

@@ -11,6 +11,8 @@ from ridgecheck.candidates.r_code import from_r
 from tests.conftest import ROOT
 from tests.libraries import require_r
 
+pytestmark = pytest.mark.slow
+
 
 def documented(language):
     return re.search(f"```{language}\n(.*?)```", (ROOT / "docs/languages.md").read_text(), re.S)[1]

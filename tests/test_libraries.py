@@ -46,6 +46,7 @@ def test_an_estimator_without_a_penalty_is_refused():
         check(linear_model.LinearRegression)
 
 
+@pytest.mark.slow
 def test_scikit_learn_ridge_by_name_and_as_an_instance(folder):
     linear_model = pytest.importorskip("sklearn.linear_model")
     status, report = folder.check("sklearn.linear_model:Ridge")
@@ -55,6 +56,7 @@ def test_scikit_learn_ridge_by_name_and_as_an_instance(folder):
     assert (report.grade, report.declaration.convention.intercept) == ("direct", "none")
 
 
+@pytest.mark.slow
 def test_the_snippet_for_an_estimator_needs_only_that_library(folder):
     pytest.importorskip("sklearn")
     _, report = folder.check(
@@ -94,6 +96,7 @@ def test_a_tensor_with_gradients_converts():
         ("r.glmnet", "approximate"),
     ],
 )
+@pytest.mark.slow
 def test_built_in_candidates_pass(name, grade):
     require(name)
     report = check(name, profile="quick")

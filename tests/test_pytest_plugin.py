@@ -1,10 +1,13 @@
 """pytest as a front end, in a folder that is not ridgecheck's."""
 
+import pytest
+
 from tests.conftest import ROOT
 
 QUICK = ("-m", "pytest", "-q", "--ridge-profile", "quick", "--ridge-only", "*_oracle")
 
 
+@pytest.mark.slow
 def test_a_candidate_is_checked_in_place_of_the_folders_own_tests(folder):
     right, wrong = folder.solver(), folder.solver("lam *= 1.001", "wrong.py")
     folder.write("test_unrelated.py", "raise RuntimeError('collected')")
@@ -23,6 +26,7 @@ def test_hypothesis_alone_finds_the_fault_and_mpmath_confirms_it(folder):
     assert "confirmed by mpmath" in done.stdout
 
 
+@pytest.mark.slow
 def test_declarations_and_baselines_apply(folder):
     words = (*QUICK, "--candidate", folder.solver("lam *= len(y) + (X.shape[1] == 1)"))
     words += ("--ridge-penalty", "mean", "--ridge-baseline", "known.json")

@@ -149,6 +149,7 @@ def test_a_model_that_is_fitted_twice_must_answer_for_its_second_data():
 @pytest.mark.parametrize(
     "name", ["stream_penalises_each_batch", "budget_loses_its_intercept", "diagonal_in_lams_type"]
 )
+@pytest.mark.slow
 def test_the_snippet_and_the_saved_case_show_the_fault(name, folder):
     folder.write(
         "mine.py",

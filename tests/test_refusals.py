@@ -62,5 +62,6 @@ def test_it_passes_on_the_rest_and_the_headline_says_what_it_declines(candidate,
         lambda X, y, lam: svd(X, y, lam) * np.nan_to_num(1.0) + 0 / np.ptp(y),
     ],
 )
+@pytest.mark.sampled(3)
 def test_anything_else_fails(candidate):
     assert quick(candidate).verdict == "failed"

@@ -38,6 +38,7 @@ def report_on(name):
         ("df_omits_the_intercept", "Add 1"),
     ],
 )
+@pytest.mark.sampled(6)
 def test_it_is_named_in_the_first_lines(name, words):
     assert words in "\n".join(str(report_on(name)).split("\n\n")[:2])
 

@@ -24,6 +24,7 @@ pytestmark = pytest.mark.usefixtures("short_sweep")
         ("mine.py", "if len(y) > 250 and np.allclose(X.std(axis=0), 1, 0, 1e-12): lam *= 2"),
     ],
 )
+@pytest.mark.sampled(3)
 def test_the_snippet_and_the_replay_run_elsewhere_as_printed(folder, tmp_path_factory, name, body):
     target = f"{folder.path}/{folder.solver(body, name)}"
     _, report = folder.check(

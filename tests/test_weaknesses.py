@@ -29,6 +29,7 @@ def of_the_zoo(name):
 
 
 @pytest.mark.parametrize("name", SOLVERS)
+@pytest.mark.sampled(8)
 def test_it_is_told_the_weaknesses_of_its_method_and_no_others(name):
     must, may = WEAKNESSES[name]
     assert must <= of_the_zoo(name).keys() <= must | may
