@@ -76,6 +76,12 @@ class Miss(NamedTuple):
     def size(self) -> float:
         return float(self.comparison.sizes[self.part])
 
+    def worst_entry(self) -> tuple[list[int], float, float]:
+        """For a result too long to print: the index, the value returned and the exact value."""
+        got, exact = self.comparison.got, self.comparison.quantity.exact
+        index = np.unravel_index(np.fmin(np.abs(got - exact), np.inf).argmax(), exact.shape)
+        return list(map(int, index)), float(got[index]), float(exact[index])
+
 
 @dataclass(eq=False)
 class Judgement:

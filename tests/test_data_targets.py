@@ -6,7 +6,8 @@ from scipy.io import savemat
 
 from ridgecheck import Candidate, check
 from ridgecheck.candidates.loading import Target
-from ridgecheck.report.saved_cases import SavedCase, replay
+from ridgecheck.report.replaying import replay
+from ridgecheck.report.saved_cases import SavedCase
 
 
 def recording(n=60, p=150, targets=40):

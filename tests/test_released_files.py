@@ -7,7 +7,8 @@ import pytest
 
 from ridgecheck import check, load_case
 from ridgecheck.candidates.loading import Target
-from ridgecheck.report.saved_cases import SavedCase, replay
+from ridgecheck.report.replaying import replay
+from ridgecheck.report.saved_cases import SavedCase
 from tests.conftest import ROOT
 from tests.data.release_0_1 import solvers
 from tests.data.release_0_1.solvers import normal_equations, right, two_faults

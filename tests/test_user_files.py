@@ -11,7 +11,8 @@ import pytest
 from ridgecheck import UsageError, check
 from ridgecheck.candidates.loading import Target
 from ridgecheck.files import require_replaceable, write_atomically
-from ridgecheck.report.saved_cases import SavedCase, replay
+from ridgecheck.report.replaying import replay
+from ridgecheck.report.saved_cases import SavedCase
 from tests.conftest import ROOT
 from tests.zoo.correct_fits import svd
 

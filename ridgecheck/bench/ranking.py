@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ridgecheck.bench.heats import Heat
 from ridgecheck.bench.records import Record
+from ridgecheck.bench.shapes import TIMES
 
 # A smaller lead comes and goes from one run to the next.
 LEAST_LEAD = 1.05
@@ -30,4 +31,4 @@ def lead(records: Sequence[Record], heat: Heat) -> Lead | None:
 
 
 def format_factor(factor: float) -> str:
-    return (f"{factor:.1f}" if factor < 9.95 else f"{factor:,.0f}") + "\N{MULTIPLICATION SIGN}"
+    return (f"{factor:.1f}" if factor < 9.95 else f"{factor:,.0f}") + TIMES

@@ -17,11 +17,10 @@ from ridgecheck.bench import peers, workloads
 from ridgecheck.bench.accuracy import relative_error
 from ridgecheck.bench.datasets import gaussian, penalty_grid
 from ridgecheck.bench.machine import describe_machine
-from ridgecheck.bench.shapes import GENOMICS, SMALL, SQUARE, TALL, Shape
+from ridgecheck.bench.shapes import GENOMICS, SMALL, SQUARE, TALL, TIMES, Shape
 from ridgecheck.bench.timing import Call, Timing, interleave, race
 
 OURS = "ridgecheck"
-TIMES = "\N{MULTIPLICATION SIGN}"
 ROUNDS = 5
 SECONDS = 2.0
 AGREEMENT = 1e-6

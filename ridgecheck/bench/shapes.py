@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+TIMES = "\N{MULTIPLICATION SIGN}"
+
 
 class Shape(NamedTuple):
     n: int
@@ -11,7 +13,7 @@ class Shape(NamedTuple):
         return f"{self.n}x{self.p}"
 
     def __str__(self) -> str:
-        return f"{self.n:,} \N{MULTIPLICATION SIGN} {self.p:,}"
+        return f"{self.n:,} {TIMES} {self.p:,}"
 
     def covers(self, other: "Shape") -> bool:
         return self.n >= other.n and self.p >= other.p

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ridgecheck.bench.heats import Heat
 from ridgecheck.bench.ranking import format_factor, lead
 from ridgecheck.bench.records import Record, is_fault
+from ridgecheck.bench.shapes import TIMES
 
 LEGEND = (
     "A time is a median, with half the interquartile range. Digits are the correct digits of the "
@@ -36,7 +37,7 @@ def mark(status: str) -> Cell:
 def head_to_head(title: str, records: Sequence[Record], heats: Sequence[Heat]) -> Table:
     """A row for each problem: every solver's time and accuracy, then the winner and its lead."""
     header = [
-        Cell("rows \N{MULTIPLICATION SIGN} columns"),
+        Cell(f"rows {TIMES} columns"),
         *(
             Cell(one.name, "bad", f"({one.fault})") if one.fault else Cell(one.name)
             for one in records

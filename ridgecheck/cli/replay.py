@@ -22,7 +22,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     from ridgecheck.cli.terminal import show
     from ridgecheck.printable import plain
-    from ridgecheck.report.saved_cases import SavedCase, replay
+    from ridgecheck.report.replaying import replay
+    from ridgecheck.report.saved_cases import SavedCase
     from ridgecheck.report.text import describe
 
     target, status = target_of(arguments), 0

@@ -10,8 +10,9 @@ from ridgecheck.judge import Miss
 from ridgecheck.options import flags
 from ridgecheck.report import storage
 from ridgecheck.report.headline import headline, trusted_range
+from ridgecheck.report.replaying import replay_command
 from ridgecheck.report.snippets import snippet
-from ridgecheck.report.wording import coverage, replay_command
+from ridgecheck.report.wording import coverage
 from ridgecheck.results import Finding, Results, Shortfall, Weakness
 from ridgecheck.search.points import Point, TableRow
 from ridgecheck.watching.own_code import Line

@@ -7,6 +7,7 @@ from ridgecheck.pages import rendering
 from ridgecheck.printable import plain
 from ridgecheck.report import opening, text, wording
 from ridgecheck.report.headline import first_word, standing
+from ridgecheck.report.replaying import replay_command
 from ridgecheck.report.snippets import snippet
 from ridgecheck.results import Cell, Results
 
@@ -26,7 +27,7 @@ def render(results: Results) -> str:
             opening=opening.opening_rows(results),
             unreached=opening.unreached(results, len(results.unreached)),
             findings=[
-                (each, snippet(results.declaration, each), wording.replay_command(each, results))
+                (each, snippet(results.declaration, each), replay_command(each, results))
                 for each in sorted(results.findings, key=lambda each: each.known is not None)
             ],
             digits_map=_by_penalty(results.digits_map),

@@ -5,7 +5,7 @@ import os
 import zlib
 from base64 import urlsafe_b64decode, urlsafe_b64encode
 from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
@@ -14,25 +14,16 @@ from typing import Any, Self
 import numpy as np
 
 from ridgecheck import options
-from ridgecheck.candidates.loading import Target
 from ridgecheck.candidates.marshalling import lay_out
-from ridgecheck.candidates.meeting import meet
-from ridgecheck.candidates.solver import Declaration
-from ridgecheck.errors import NoVerdict, UsageError
-from ridgecheck.explain.privacy import withheld
-from ridgecheck.explain.witnesses import confirmed
+from ridgecheck.errors import UsageError
 from ridgecheck.files import cache_folder, read_versioned, write_atomically
-from ridgecheck.judge import judge
-from ridgecheck.laws.law import Violation
-from ridgecheck.laws.trial import Trial
-from ridgecheck.operations import FIT, LAWS
+from ridgecheck.operations import LAWS
 from ridgecheck.problems.own_data import Table, read_data
 from ridgecheck.problems.patterns import recognised
 from ridgecheck.problems.problem import Problem
 from ridgecheck.report import storage
 from ridgecheck.results import Finding, Results
 from ridgecheck.search.own_table import Posing
-from ridgecheck.session import open_solver
 
 TOKEN = "case:"
 MOST_TOKEN_BYTES = 2**24
@@ -178,47 +169,3 @@ def save_cases(results: Results, folder: Path | None) -> None:
             ).save(chosen)
     except UsageError as error:  # a full or read-only disk must not cost the verdict
         results.notes += (f"The cases were not saved. {error}",)
-
-
-def replay(
-    case: SavedCase, target: Target, timeout: float | None = None
-) -> tuple[Declaration, Finding | None]:
-    """Run a saved case: its own check, then the contract. The user's overrides win."""
-    operation = case.problem.operation
-    overrides = {**case.overrides, **target.overrides}
-    target = replace(target, operation=None if operation is FIT else operation, overrides=overrides)
-    with closing(open_solver(target, timeout)) as solver:
-        meet(solver)
-        solver.declaration = replace(solver.declaration, digits=case.digits)
-        declaration, check = solver.declaration, LAWS[case.check]
-        if operation not in declaration.supports:
-            raise UsageError(f"The case is for {operation}, which {target.name} does not have.")
-        if missing := case.problem.features - {"layout"} - declaration.supports[operation]:
-            raise UsageError(
-                f"The case needs {', '.join(sorted(missing))}. Declare that with --supports."
-            )
-        if obstacle := check.obstacle(declaration):
-            raise UsageError(f"{check.name} does not apply to {target.name}: it {obstacle}.")
-        solver.restart()
-        outcomes = {}
-        try:
-            if not check.of_every_call:
-                with suppress(NoVerdict):
-                    outcomes[check] = Trial(solver, case.problem).run(check)
-            made = judge(solver, case.problem)
-        except NoVerdict as reason:
-            raise UsageError(f"The case cannot be judged for {target.name}: {reason}.") from None
-        for each in (check, *operation.laws.values()):
-            if each.of_every_call:
-                with suppress(NoVerdict):
-                    outcomes[each] = each.run(made)
-        for each, outcome in outcomes.items():
-            if isinstance(outcome, Violation):
-                finding = Finding(each.name, each.statement, case.problem, outcome)
-                finding = confirmed(finding, declaration)
-                return declaration, withheld(finding) if case.is_private else finding
-    if not made.comparisons:
-        raise UsageError(
-            f"{target.name} broke down on a case beyond its grade, so there is no verdict."
-        )
-    return declaration, None

@@ -9,9 +9,6 @@ from ridgecheck.printable import plain
 from ridgecheck.problems.arguments.kind import SPARSE_LAYOUTS, array_source
 from ridgecheck.problems.patterns import recognised
 from ridgecheck.problems.problem import MOST_PRINTED, Problem
-from ridgecheck.report.printing import (
-    worst_entry,
-)
 from ridgecheck.results import Finding
 
 # Of an array that no pattern makes. A report gives the command that finds a larger case again.
@@ -76,7 +73,7 @@ def _assertion(declaration: Declaration, problem: Problem, miss: Miss) -> list[s
     got = f"result[{names.index(quantity.name)}]" if names[1:] else "result"
     lines = [f"got = np.asarray({got}, dtype=float)"]
     if quantity.exact.size > MOST_PRINTED:  # the worst entry, which bounds the norm from below
-        index, _, exact = worst_entry(miss)
+        index, _, exact = miss.worst_entry()
         scale = 1.0 if quantity.scale is None else float(quantity.scale.min())
         bound = float(miss.comparison.bounds[miss.grade].max()) / scale
         return [lines[0], f"assert abs(got{index} - {exact!r}) <= {bound * 1.01:.3g}, got{index}"]

@@ -10,6 +10,7 @@ from ridgecheck.printable import plain
 from ridgecheck.report import wording
 from ridgecheck.report.headline import headline
 from ridgecheck.report.opening import opening_rows
+from ridgecheck.report.replaying import replay_command
 from ridgecheck.report.snippets import snippet
 from ridgecheck.report.wording import Rows
 from ridgecheck.results import Finding, Results
@@ -27,7 +28,7 @@ def table(rows: Rows, least_width: int = 0) -> str:
 
 def describe(finding: Finding, declaration: Declaration, results: Results | None = None) -> str:
     program, rows = snippet(declaration, finding), wording.finding_rows(finding, results)
-    if results is not None and (command := wording.replay_command(finding, results)):
+    if results is not None and (command := replay_command(finding, results)):
         rows.append(("replay", command))
     parts = [f"{finding.check}: {finding.violation.message}", table(rows)]
     if len(program) > LONGEST_SNIPPET:

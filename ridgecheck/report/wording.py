@@ -1,6 +1,5 @@
 """The wording of findings, shortfalls and coverage, for every format."""
 
-import shlex
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
@@ -11,22 +10,14 @@ from ridgecheck.bounds.grades import Grade
 from ridgecheck.explain.suspects import Suspect, shown_path
 from ridgecheck.judge import Miss
 from ridgecheck.literals import literal
-from ridgecheck.options import flags
 from ridgecheck.problems.designs import BASES, DEFECTS, SCALINGS
-from ridgecheck.problems.patterns import recognised
 from ridgecheck.problems.problem import CAPABILITIES, MOST_PRINTED, Problem
 from ridgecheck.problems.recipes import SHAPES
 from ridgecheck.problems.responses import RESPONSES, WEIGHTS
-from ridgecheck.report.printing import (
-    target_words,
-    worst_entry,
-)
-from ridgecheck.report.saved_cases import SavedCase
 from ridgecheck.results import Finding, Results, Shortfall, Weakness
 
 Rows = list[tuple[str, str]]
 STAND_IN = "at this size a stable floating-point solver stands in, and its error is allowed for"
-LONGEST_TOKEN, MOST_PACKED_ENTRIES = 4000, 20_000
 LAYOUTS = {
     "F": "Fortran order",
     "strided": "a strided view",
@@ -61,7 +52,7 @@ def miss_rows(miss: Miss, confirmed: bool) -> Rows:
     got: Any = comparison.got
     exact: Any = comparison.quantity.exact
     if exact.size > MOST_PRINTED // 8:
-        index, got, exact = worst_entry(miss)
+        index, got, exact = miss.worst_entry()
         name = f"{name}{index}"
     rows = [("returned", f"{name} = {literal(got)}"), ("exact", f"{name} = {literal(exact)}")]
     if confirmed:
@@ -79,30 +70,6 @@ def miss_rows(miss: Miss, confirmed: bool) -> Rows:
 
 def suspect_line(suspect: Suspect) -> str:
     return f"{shown_path(suspect.line.file)}:{suspect.line.number}  {suspect.text[:120]}"
-
-
-def replay_command(finding: Finding, results: Results) -> str:
-    """It carries its case, so it needs no file. Empty if no command can name the candidate."""
-    case, target = SavedCase.of_finding(finding, results), target_words(results.target)
-    if not (case and target):
-        return ""
-    if finding.is_private:
-        return f"ridgecheck replay {shlex.quote(str(finding.case_file))} {target}" * bool(
-            finding.case_file
-        )
-    may_fit = finding.problem.X.size < MOST_PACKED_ENTRIES or recognised(finding.problem.X)
-    if may_fit and len(token := case.token()) <= LONGEST_TOKEN:
-        return f"ridgecheck replay {token} {target}"
-    # No line is long enough for this case, but the same seed finds it again.
-    run = {"profile": results.profile, "seed": results.seed, "only": finding.check}
-    declared = {
-        name: ",".join(value) if name == "supports" else value
-        for name, value in case.overrides.items()
-    }
-    return (
-        f"ridgecheck check {target} "
-        f"{flags({name: value or 'none' for name, value in declared.items()} | run)}"
-    )
 
 
 def worst_of(alike: Sequence[Weakness]) -> Weakness:

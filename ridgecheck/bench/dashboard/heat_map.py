@@ -15,13 +15,12 @@ from ridgecheck.bench.costs import predicted_ratio
 from ridgecheck.bench.crossover import Crossing
 from ridgecheck.bench.dashboard.measurements import Measured
 from ridgecheck.bench.plots import label_sizes, tidy
-from ridgecheck.bench.shapes import SIZES, Shape
+from ridgecheck.bench.shapes import SIZES, TIMES, Shape
 from ridgecheck.pages.figures import MUTED, inline_svg, new_figure
 
 STRONGEST_RATIO = 300.0
 # The cells keep their colours in a dark theme, so what is written on them must too.
 ON_LIGHT, ON_DARK = "#111111", "#fefefe"
-TIMES = "\N{MULTIPLICATION SIGN}"
 
 
 def crossover_figure(solve: Measured, crossings: dict[int, Crossing]) -> Figure:
