@@ -23,6 +23,11 @@ def _squares(values: Array, w: Array, centred: bool) -> Any:
     return np.sum(w @ deviations**2)
 
 
+def _spreads(X: Array, w: Array, centred: bool) -> Any:
+    deviations = X - centred * np.average(X, axis=0, weights=w)
+    return np.sqrt(w @ deviations**2 / w.sum())
+
+
 # Of X, one target and the weights.
 QUANTITIES: dict[str, Callable[[Array, Array, Array], Any]] = {
     "n": lambda X, y, w: w.sum(),
@@ -30,14 +35,16 @@ QUANTITIES: dict[str, Callable[[Array, Array, Array], Any]] = {
     "p": lambda X, y, w: X.shape[1],
     "sd_y": lambda X, y, w: np.sqrt(_squares(y, w, True) / w.sum()),
     "rms_y": lambda X, y, w: np.sqrt(_squares(y, w, False) / w.sum()),
+    "sd_x": lambda X, y, w: _spreads(X, w, True),
+    "rms_x": lambda X, y, w: _spreads(X, w, False),
     "trace": lambda X, y, w: _squares(X, w, False),
     "centred_trace": lambda X, y, w: _squares(X, w, True),
     "top": lambda X, y, w: _top(X, w, False),
     "centred_top": lambda X, y, w: _top(X, w, True),
 }
-_FUNCTIONS = {"sqrt": np.sqrt, "min": min}
-_ALLOWED = (ast.Expression, ast.BinOp, ast.UnaryOp, ast.Call, ast.Load, ast.USub)
-_OPERATORS = (ast.Add, ast.Sub, ast.Mult, ast.Div, ast.Pow)
+_FUNCTIONS = {"sqrt": np.sqrt, "min": min, "max": np.maximum, "where": np.where}
+_ALLOWED = (ast.Expression, ast.BinOp, ast.UnaryOp, ast.Call, ast.Load, ast.Compare)
+_OPERATORS = (ast.Add, ast.Sub, ast.Mult, ast.Div, ast.Pow, ast.USub, ast.Lt)
 
 
 @dataclass(frozen=True)
@@ -52,7 +59,7 @@ class Formula:
     def __call__(self, lam: Any, X: Array, y: Array, w: Array) -> Any:
         code = _compiled(self.formula)
         values = {
-            name: np.float64(QUANTITIES[name](X, y, w))
+            name: np.asarray(QUANTITIES[name](X, y, w), float)
             for name in code.co_names
             if name in QUANTITIES
         }
@@ -83,7 +90,7 @@ def _compiled(formula: str) -> CodeType:
     code = compile(tree, "<penalty>", "eval")
     try:
         float(eval(code, {**_FUNCTIONS, **dict.fromkeys(QUANTITIES, 3.7), "lam": 1.3}))
-    except (TypeError, ArithmeticError):
+    except (TypeError, ValueError, ArithmeticError):
         raise refusal from None
     if "lam" not in code.co_names:
         raise refusal

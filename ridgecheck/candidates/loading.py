@@ -13,8 +13,8 @@ from ridgecheck.candidates.program import described, from_program, split_command
 from ridgecheck.candidates.r_code import from_r
 from ridgecheck.errors import UsageError
 from ridgecheck.operations import Operation, named
+from ridgecheck.reading.proposing import PLACES
 from ridgecheck.reading.reading import Reading
-from ridgecheck.reading.searching import PLACES
 from ridgecheck.reading.sites import is_model
 
 

@@ -14,6 +14,7 @@ from ridgecheck.bounds.rounding import Arithmetic
 from ridgecheck.candidates.solver import Reply, Solver
 from ridgecheck.conventions import Convention, Intercept, Penalty, Standardize
 from ridgecheck.errors import NoVerdict
+from ridgecheck.explain import guards
 from ridgecheck.formulas import Formula
 from ridgecheck.judge import expect
 from ridgecheck.operations import Operation
@@ -25,6 +26,8 @@ from ridgecheck.problems.problem import Problem
 # the second, which an iterative solver's error stays below.
 EXACT = 1e-12
 LOOSE = 5e-3
+# Only the right convention comes this close, and float32 does.
+CLOSE = 2e-5
 
 # Factors of a formula, each from the most usual.
 _CONSTANTS = ("", "2*", "0.5*")
@@ -33,6 +36,7 @@ _POWERS = ("lam", "lam**2", "1/lam")
 _SCALES = (
     *("", "/sd_y", "/rms_y", "/sd_y*sqrt((rows-1)/rows)", "*p", "/p"),
     *("*trace/p", "*centred_trace/p", "*trace/min(rows,p)", "*top", "*centred_top"),
+    "*centred_trace/min(rows,p)",
 )
 _NAMED: dict[str, Penalty] = {"lam": "sum", "n*lam": "mean", "lam**2": "squared"}
 COMMON = [
@@ -88,7 +92,31 @@ def observe(solver: Solver) -> list[Call]:
     calls = [
         (each, solver.call(each)) for each in examples if not accepts or accepts(each.X, each.y)
     ]
-    return [(problem, reply) for problem, reply in calls if not reply.failure]
+    # A fault on one example, be it an exception or a NaN, should not hide the convention.
+    calls = [call for call in calls if not call[1].failure]
+    calls = [call for call in calls if np.isfinite(call[1].values[0]).all()] or calls
+    return calls + _showing_a_guard(solver, calls)
+
+
+def _showing_a_guard(solver: Solver, calls: list[Call]) -> list[Call]:
+    """A call on tiny columns, if it standardises and a guard on its scales explains that call."""
+    if not calls or not calls[0][0].operation.design.has_columns:
+        return []
+    (plain, reply), accepts = calls[0], solver.declaration.accepts
+    tiny = guards.example_for(plain.operation)
+    if (accepts and not accepts(tiny.X, tiny.y)) or not guards.ignores_units(solver, plain, reply):
+        return []
+    call = tiny, solver.call(tiny)
+    match = None if call[1].failure else identify(calls)
+    return [call] if match and _guarded(match, call) != match else []
+
+
+def _guarded(match: Match, call: Call) -> Match:
+    if misfit([call], match.convention) > LOOSE:
+        for convention in guards.conventions(match.convention):
+            if (error := misfit([call], convention)) < CLOSE:
+                return Match(convention, max(error, match.error))
+    return match
 
 
 def misfit(calls: list[Call], convention: Convention, roughly: bool = False) -> float:
@@ -125,21 +153,19 @@ class _Times:
         return lam * self.factor
 
 
-def effective_penalty(call: Call, form: Convention) -> tuple[float, float]:
-    """The canonical penalty that best explains one answer, over the lam given, and the misfit."""
-    from scipy.optimize import minimize_scalar  # which is slow to import
+def effective_penalty(call: Call, form: Convention, most: float) -> float | None:
+    """The canonical penalty that best explains one answer, over the lam given; None if it leaves
+    a misfit above `most`."""
 
-    def squared_misfit(log_factor: float) -> float:
-        return (
-            min(
-                misfit([call], replace(form, penalty=_Times(np.exp(log_factor))), roughly=True), 1e6
-            )
-            ** 2
-        )
+    @cache
+    def error(log_factor: float) -> float:
+        return misfit([call], replace(form, penalty=_Times(np.exp(log_factor))), roughly=True)
 
-    start = min(np.arange(-6.0, 8.1, 2.0), key=squared_misfit)
-    best = minimize_scalar(squared_misfit, bounds=(start - 2, start + 2), options={"xatol": 1e-2})
-    return float(np.exp(best.x)), float(best.fun) ** 0.5
+    best, step = min((-6.0, -4.0, -2.0, 0.0, 2.0, 4.0, 6.0, 8.0), key=error), 1.0
+    # No result moves much faster than its penalty, so a poor fit is given up early.
+    while step > 5e-3 and error(best) < most + 2 * step:
+        best, step = min((best, best - step, best + step), key=error), step / 2
+    return float(np.exp(best)) if error(best) <= most else None
 
 
 @cache
@@ -160,8 +186,8 @@ def _proposals(calls: list[Call], form: Convention) -> list[tuple[int, Conventio
     # Each refit learns its convention from fewer rows, so one factor explains them only roughly.
     reach = 0.7 if FOLDS in operation.further else 0.35 if operation.refits else 0.1
     for call in calls[: 1 + operation.refits]:
-        factor, error = effective_penalty(call, form) if left else (1.0, 0.0)
-        if error > (40 * LOOSE if operation.refits else 2 * LOOSE):
+        most = (40 if operation.refits else 2) * LOOSE
+        if not left or (factor := effective_penalty(call, form, most)) is None:
             return []
         factors = _factors(call[0])
         left = [each for each in left if abs(np.log(factors[each[1]] / factor)) < reach]
@@ -185,13 +211,21 @@ def identify(calls: list[Call]) -> Match | None:
     """The simplest convention that explains the answers as well as any other does."""
     if not calls:
         return None
-    if usual := next((each for each in COMMON if misfit(calls, each) <= EXACT), None):
+    if guards.is_example(calls[-1][0]):
+        match = identify(calls[:-1])
+        return match and _guarded(match, calls[-1])
+    if usual := next((each for each in COMMON if misfit(calls, each) <= CLOSE), None):
         return Match(usual, misfit(calls, usual))
-    matches = [
-        (rarity + index // 3, Match(convention, misfit(calls, convention)))
-        for index, form in enumerate(_forms(calls))
-        for rarity, convention in _proposals(calls, form)
-    ]
+    matches: list[tuple[int, Match]] = []
+    for index, form in enumerate(_forms(calls)):
+        if form.standardize and any(
+            each.error <= CLOSE and not each.convention.standardize for _, each in matches
+        ):
+            break
+        matches += [
+            (rarity + index // 3, Match(convention, misfit(calls, convention)))
+            for rarity, convention in _proposals(calls, form)
+        ]
     least = min((match.error for _, match in matches), default=np.inf)
     if least > LOOSE:
         return None

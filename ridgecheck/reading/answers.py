@@ -8,6 +8,11 @@ from ridgecheck.reading.calls import Call
 from ridgecheck.reading.leaves import Leaf
 from ridgecheck.reading.names import SCALES
 
+# The score of cross-validation, from its held-out predictions.
+POOLED = "np.mean((y - np.reshape({}, y.shape)) ** 2)"
+
+SPREADS = "X.std(axis=0)", "X.std(axis=0, ddof=1)"
+
 
 class Answer(NamedTuple):
     operation: Operation
@@ -18,14 +23,25 @@ class Answer(NamedTuple):
     second: Leaf | None = None  # the intercept, if it is apart
     multiplier: Leaf | None = None
     transform: str = "{}"
+    scales: str = ""  # source text for the spreads, if it is a fit to standardised columns
     is_exact_shape: bool = False
     takes_many_targets: bool = False
     is_verbatim: bool = False  # what the function returns, as documented
 
     @property
     def cost(self) -> float:
-        unusual = (self.transform != "{}", self.intercept_at, self.is_transposed)
+        unusual = (self.transform != "{}", self.intercept_at, self.is_transposed, self.scales)
         return self.leaf.cost + sum(map(bool, unusual)) / 5 - bool(self.second) / 20
+
+    @property
+    def reads_shapes(self) -> bool:
+        """Its statements use X or y."""
+        return self.takes_many_targets or self.transform != "{}" or bool(self.scales)
+
+    @property
+    def is_unweighted(self) -> bool:
+        """Its statements take plain means over the rows."""
+        return self.transform == POOLED or bool(self.scales)
 
     @property
     def results(self) -> str:
@@ -50,7 +66,11 @@ class Answer(NamedTuple):
             parts.append(f"np.broadcast_to(np.squeeze({self.second.source}), y.shape[1:])")
         elif self.second:
             parts.append(_number(self.second))
-        return [*lines, f"{self.results} = {', '.join(parts)}"]
+        lines.append(f"{self.results} = {', '.join(parts)}")
+        if self.scales:
+            lines.append(f"coef = (coef.T / {self.scales}).T")
+            lines += ["intercept = intercept - X.mean(axis=0) @ coef"] * (len(parts) > 1)
+        return lines
 
     def _shaped(self, text: str) -> str:
         if self.is_exact_shape:
@@ -68,7 +88,12 @@ def _number(leaf: Leaf) -> str:
 
 
 def answers(
-    operation: Operation, shape: tuple[int, ...], call: Call, leaves: Sequence[Leaf], rescales: bool
+    operation: Operation,
+    shape: tuple[int, ...],
+    call: Call,
+    leaves: Sequence[Leaf],
+    rescales: bool,
+    rows: int,
 ) -> Iterator[Answer]:
     """All that give a result of the right shape."""
     wants_prediction = "X_new" in operation.labels
@@ -89,6 +114,9 @@ def answers(
     if "coef" in operation.results:
         places = [call.form.ones] if call.form.ones else ["first", "last"]
         layouts += [(place, (*shape[:-1], shape[-1] + 1)) for place in places]
+    if "folds" in operation.labels and not call.takes_weights:
+        columns = (leaf for leaf in leaves if leaf.shape in ((rows,), (rows, 1)))
+        yield from (Answer(operation, leaf, 0, transform=POOLED) for leaf in columns)
     for leaf in leaves:
         if leaf.is_prediction > wants_prediction:
             continue
@@ -106,3 +134,12 @@ def answers(
                         each._replace(second=one) for one in levels if one != each.multiplier
                     )
                 yield from (each._replace(transform=transform) for transform in transforms)
+
+
+def in_standard_units(answer: Answer, call: Call, leaves: Sequence[Leaf]) -> Iterator[Answer]:
+    """The same fit, taken to be for standardised columns, unless it predicts too."""
+    is_raw = answer.transform != "{}" or call.takes_weights or call.form.ones
+    if not (is_raw or any(leaf.is_prediction for leaf in leaves)):
+        returned = [leaf.source for leaf in leaves if leaf.shape and SCALES.search(leaf.name)]
+        scales = [f"np.ravel({each})" for each in returned if answer.intercept_at]
+        yield from (answer._replace(scales=each) for each in (scales if returned else SPREADS))

@@ -1,7 +1,7 @@
 """From the chosen reading of one result to all that is known about the call."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 from typing import Any
@@ -17,16 +17,19 @@ from ridgecheck.operations.predict import PREDICT
 from ridgecheck.operations.refit import REFIT
 from ridgecheck.operations.select import SELECT
 from ridgecheck.operations.stream import STREAM
-from ridgecheck.reading.answers import Answer
-from ridgecheck.reading.calls import ONE_IN_A_GRID, WEIGHT_MATRIX, WEIGHTS, Call
+from ridgecheck.reading.answers import SPREADS, Answer
+from ridgecheck.reading.calls import DESIGN, ONE_IN_A_GRID, WEIGHT_MATRIX, WEIGHTS, Call
+from ridgecheck.reading.fillers import LINEAR_KERNELS, Filler
 from ridgecheck.reading.leaves import Leaf
 from ridgecheck.reading.names import COEFFICIENTS, ITERATION, compact, meaning
 from ridgecheck.reading.options import Option
+from ridgecheck.reading.other_models import post_processed
 from ridgecheck.reading.promises import promised, with_many_targets, with_weights
 from ridgecheck.reading.reading import Adapter, Reading
+from ridgecheck.reading.refusing import not_ridge
 from ridgecheck.reading.searching import Attempt, Search
 from ridgecheck.reading.sites import slots_of
-from ridgecheck.reading.trials import FIRST, FLIPPED, SECOND, posed
+from ridgecheck.reading.trials import EXAMPLES, FIRST, posed
 
 DOCUMENTED = "as documented"
 # So many readings are tried under the rarer conventions, which is slow.
@@ -38,13 +41,25 @@ def documented(search: Search) -> Reading:
     return Reading(search.variable, adapters, DOCUMENTED, **_traits(search))
 
 
+def raising(search: Search, call: Call) -> Reading:
+    """For a call that gives no result to read."""
+    operation = next(
+        each
+        for each in (search.wanted, *OPERATIONS.values())
+        if each and call.labels == each.parameters.keys() - {"y", "X_new"}
+    )
+    answer = Answer(operation, Leaf("result", "", (), 0.0), 1, is_verbatim=True)
+    adapters = {operation: Adapter.of(call, answer, search.variable)}
+    return Reading(search.variable, adapters, "; ".join(call.lines("f")), **_traits(search))
+
+
 def as_documented(search: Search) -> Option | None:
     """The documented reading, if its result has the documented shape."""
     operation, call = search.wanted or FIT, search.usual_call
     if call is None:
         return None
     first = search.attempts[0].options if search.attempts else []
-    runs = first[0].runs if first else [search.run(call, each) for each in (FIRST, FLIPPED, SECOND)]
+    runs = first[0].runs if first else [search.run(call, each) for each in EXAMPLES]
     expected = expect_example(posed(operation, FIRST), COMMON[0], Arithmetic())
     exact = expected.quantities[0].exact
     answer = Answer(operation, Leaf("result", "", exact.shape, 0.0), exact.ndim, is_verbatim=True)
@@ -60,9 +75,14 @@ def finished(search: Search, attempt: Attempt, chosen: Option) -> Reading:
     verbatim = as_documented(search) if chosen.call is search.usual_call else None
     is_same = verbatim and verbatim.operation is chosen.operation and _equal(verbatim, chosen)
     main = verbatim if verbatim and is_same else chosen
-    call = with_weights(main, search.run)
-    adapters, supports = {}, None
+    call = main.call if main.answer.is_unweighted else with_weights(main, search.run)
+    adapters, supports, remarks = {}, None, list(_caveats(call, main.answer))
     for option in (main, *_companions(search, attempt, chosen)):
+        if option.operation is PREDICT and (kind := post_processed(option, search)):
+            if option is main:
+                raise not_ridge(search, kind)
+            remarks.append(f"Its predictions went unchecked, since {kind}.")
+            continue
         answer, many_are_right = with_many_targets(option, search.run)
         own = promised(search.subject, option, many_are_right, search.run)
         supports = own if supports is None else supports
@@ -79,8 +99,27 @@ def finished(search: Search, attempt: Attempt, chosen: Option) -> Reading:
         _intercept(search, attempt, main),
         frozenset(supports or ()),
         needs_two_rows=search.is_model and call.penalty == ONE_IN_A_GRID,
+        remark=" ".join(remarks),
         **_traits(search),
     )
+
+
+def _caveats(call: Call, answer: Answer) -> Iterator[str]:
+    if given := [
+        slot.name
+        for slot, value in call.binding.values
+        if isinstance(value, Filler) and (value.is_guess or value in LINEAR_KERNELS)
+        if not value.is_data
+    ]:
+        yield (
+            f"The call sets {', '.join(given)} so that it is plain ridge. Other values went "
+            "unchecked; --with gives one."
+        )
+    if answer.scales in SPREADS:
+        yield (
+            "Its coefficients are for standardised columns, and it does not return the scales. "
+            "They are wrong for X as it is."
+        )
 
 
 def _equal(first: Option, second: Option) -> bool:
@@ -145,7 +184,8 @@ def _broken_predictions(chosen: Option) -> Iterable[Option]:
     """A `predict` that takes only rows is judged even if it raised, or gave another shape."""
     predict = getattr(chosen.runs[0].names.get("model"), "predict", None)
     required = [slot for slot in slots_of(predict) if slot.is_required] if predict else []
-    if len(required) == 1 and meaning(required[0].name) in ("X", "X_new"):
+    takes_rows = chosen.call.binding.slot(DESIGN) is not None
+    if takes_rows and len(required) == 1 and meaning(required[0].name) in ("X", "X_new"):
         source = f"model.predict({chosen.call.form.rows('X_new')})"
         yield Option(
             chosen.call, Answer(PREDICT, Leaf(source, "predictions", (), 0.0, True), 1), chosen.runs
@@ -172,7 +212,7 @@ def _called_again(search: Search, chosen: Option) -> Iterable[Option]:
         return
 
     def alike(operation: Operation, call: Call) -> Option:
-        runs = [search.run(call, each) for each in (FIRST, FLIPPED, SECOND)]
+        runs = [search.run(call, each) for each in EXAMPLES]
         return Option(call, chosen.answer._replace(operation=operation), runs)
 
     if not _equal(again := alike(REFIT, chosen.call._replace(design="datasets")), chosen):

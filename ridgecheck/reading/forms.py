@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from ridgecheck.errors import UsageError
 
+NEVER = "(?!)"  # a pattern for a container that is tried last, whatever the annotation
+
 
 class Container(NamedTuple):
     """Each template is source text, in which {} is a NumPy array."""
@@ -23,27 +25,42 @@ class Form(NamedTuple):
     in_columns: bool = False  # each sample is a column
     ones: str = ""  # "first" or "last": where the caller puts a column of ones
     copies: bool = False  # it has leave to overwrite its input
+    as_kernel: bool = False  # in place of rows, it takes their products with the training rows
+    holds_penalty: bool = False  # penalties in an array go in the container too
 
-    def rows(self, name: str) -> str:
+    def with_ones(self, name: str) -> str:
         ones = f"np.ones(len({name}))"
         text = {"first": f"np.c_[{ones}, {name}]", "last": f"np.c_[{name}, {ones}]"}
-        rows = text.get(self.ones, name + ".copy()" * self.copies)
-        return self.container.matrix.format(rows + ".T" * self.in_columns)
+        return text.get(self.ones, name)
+
+    def rows(self, name: str) -> str:
+        if self.as_kernel:
+            return self.matrix(f"X @ {name}.T" if self.in_columns else f"{name} @ X.T")
+        rows = self.with_ones(name) + ".copy()" * (self.copies and not self.ones)
+        return self.matrix(rows + ".T" * self.in_columns)
 
     def response(self, name: str) -> str:
         text = name + ".copy()" * self.copies
         if not self.y_as:
             return self.vector(text)
         text += f".reshape(len({name}), -1)" + ".T" * (self.y_as == "row")
-        return self.container.matrix.format(text)
+        return self.matrix(text)
+
+    def matrix(self, text: str) -> str:
+        return _filled(self.container.matrix, text)
 
     def vector(self, text: str) -> str:
-        return (self.container.vector or self.container.matrix).format(text)
+        return _filled(self.container.vector or self.container.matrix, text)
+
+
+def _filled(template: str, text: str) -> str:
+    needs_brackets = template.startswith("{}.") and re.search(" [@*] ", text)
+    return template.format(f"({text})" if needs_brackets else text)
 
 
 def torch_tensors(device: str | None, single: bool) -> Container:
     moves = ".float()" * single + (f".to({device!r})" if device else "")
-    return Container("torch.from_numpy({})" + moves, "torch", "Tensor")
+    return Container("torch.from_numpy({})" + moves, "torch", "[Tt]ensor")
 
 
 def containers(device: str | None, precision: str | None) -> list[Container]:
@@ -63,6 +80,8 @@ def containers(device: str | None, precision: str | None) -> list[Container]:
         Container("np.asmatrix({})", annotated="matrix", vector="{}"),
         Container("{}.tolist()", annotated="[Ll]ist|Sequence"),
         Container("pandas.DataFrame({})", "pandas", "DataFrame", "pandas.Series({})"),
+        Container("scipy.sparse.csr_array({})", "scipy.sparse", NEVER, "{}"),
+        Container(f"{tensors[0].matrix}[None]", "torch", NEVER),  # a batch of one problem
     ]
     ordered = tensors + others if device else others[:1] + tensors + others[1:]
     return [each for each in ordered if not each.module or each.module in sys.modules]

@@ -79,6 +79,8 @@ class Walker:
                 text = (
                     f"np.array([{to_numpy_source(value[0]).format('part')} for part in {source}])"
                 )
+            if isinstance(value, dict) and ("x0" in value or 0 in value):  # by column
+                text = f"np.array([*{source}.values()])"
             if (array := np.asarray(self._evaluate(text))).dtype.kind in "fiu" and array.size:
                 return text, array.shape
         return None

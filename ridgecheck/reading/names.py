@@ -12,6 +12,7 @@ Meaning: TypeAlias = Literal[
     "perhaps penalty",
     "weights",
     "X_new",
+    "K_new",
     "y_new",
     "file",
     "setting",
@@ -19,10 +20,13 @@ Meaning: TypeAlias = Literal[
 ]
 
 _QUALIFIERS = (
-    r"(?:train(?:ing)?|trn?|data|matrix|mat|arr(?:ay)?|vec(?:tor)?|set|raw|np|pt|fit|in|"
+    r"(?:train(?:ing)?|source|src|trn?|data|matrix|mat|arr(?:ay)?|vec(?:tor)?|set|raw|np|pt|fit|in|"
     r"scaled|cent[e]?red|std|norm\w*|values?|vals?|obs|\d+)*"
 )
-_UNSEEN = r"(?:test(?:ing)?|te|ts|tst|new|val(?:id(?:ation)?)?|pred\w*|star|eval\w*|query|dev)"
+_UNSEEN = (
+    r"(?:test(?:ing)?|te|ts|tst|new|val(?:id(?:ation)?)?|va|vl|pred\w*|star|eval\w*|query|dev|"
+    r"h[eo]ld(?:out)?|ho|oos|future|apply)"
+)
 _X = (
     r"(?:t?x+[sc]?|a|phi|h|feat(?:ure)?s?|inputs?|design|predictors?|covariates|regressors|"
     r"stim\w*|states?|samples|rows|exog|basis|points?)"
@@ -42,8 +46,9 @@ def _unseen(stem: str) -> str:
 _MEANINGS: tuple[tuple[Meaning, str], ...] = (
     ("file", r"file|path$|dir$|folder|name|save|^dest|^out$|url|prefix|suffix|title|cache|^log$"),
     ("batches", r"^(?:data|mini|train)?(?:batches|chunks|blocks|stream|loader|batchiter\w*)$"),
-    ("X_new", _unseen(_X)),
+    ("X_new", _unseen(_X) + "|^targetx$|^xq$"),
     ("y_new", _unseen(_Y)),
+    ("K_new", _unseen("(?:k|kernel|gram)") + r"|^k(?:s|x|cross)$|^cross(?:kernel|gram)$"),
     ("X", _qualified(_X) + r"|^(?:train(?:ing)?)?data$|^train$"),
     ("y", _qualified(_Y)),
     ("X_new", _qualified(_UNSEEN)),
@@ -54,7 +59,10 @@ _MEANINGS: tuple[tuple[Meaning, str], ...] = (
         r"^l[ae]?m+[bd]*[as]*\d*$|lamb|lamd|lmb|lmd|lbd|lams?$|^lam|λ|l2|ridge|reg(?!ress)|penal|"
         r"shrink|decay|tikh|damp|strength|^wd$",
     ),
-    ("weights", r"^(?:sample|obs\w*|row|case|instance|data|point)?w(?:eights?|ts?|gts?|s)?$|^sw$"),
+    (
+        "weights",
+        r"^(?:sample|source|train|obs\w*|row|case|instance|data|point)?w(?:eights?|ts?|gts?|s)?$|^sw$",
+    ),
     (
         "setting",
         r"^lr|rate|iter|epoch|step|tol|degree|order|seed|random|rng|batch|fold|split|momentum|"
@@ -63,11 +71,12 @@ _MEANINGS: tuple[tuple[Meaning, str], ...] = (
     ),
     (
         "perhaps penalty",
-        r"alpha|α|^(?:l|k|c|gamma|delta|beta|mu|tau|rho|nu|eps\w*|sigma2)s?$|^(?:share|frac(?:tion)?|budget)$",
+        r"alpha|α|^grid$|^(?:l|k|c|gamma|delta|beta|mu|tau|rho|nu|eps\w*|sigma2)s?$|^(?:share|frac(?:tion)?|budget)$",
     ),
 )
 
 GRID = re.compile(r"\w\ws$|grid|list|range|seq|candidates|values|vals|vec|arr|path")
+MODIFIER = re.compile(r"factors$|mask|mat(rix)?$|weights$|bias|intercept")
 ITERATION = re.compile(r"^lr$|rate|iter|epoch|steps?$|tol|^eta")
 COEFFICIENTS = re.compile(
     r"(?:^|_)(?:coef\w*|betas?|w|ws|weights?|theta|params?|slopes?|solution)(?:_?hat)?_?$", re.I
@@ -79,7 +88,9 @@ NOT_AN_INTERCEPT = re.compile(
     r"mean|bar$|^my$|^ym$|mu|loss|mse|err|cost|score|r2|rss|sse|df|lam|alpha|iter|time|cond|sigma|var",
     re.I,
 )
-SCALES = re.compile(r"std|scale|sigma|(?:^|_)sds?_?$", re.I)
+SCORE = re.compile(r"loo|cv|err|mse|score|press|loss|crit|risk|best|val|^[eg]$", re.I)
+SCALES = re.compile(r"std|scale|sig|spread|norms|(?:^|_)x?(?:sds?|s)_?x?$", re.I)
+SCALING = re.compile(r"std|[Ss]cale|[Ss]tandardi")
 COLUMN_OF_ONES = re.compile(r"\bones\b|\b1s\b|intercept|bias|constant|offset", re.I)
 
 

@@ -74,7 +74,10 @@ class Option:
     def common(self) -> probing.Match:
         """The best of the usual conventions."""
         best = probing.Match(COMMON[0], np.inf)
-        for convention in probing.common_for(self.operation) if self.calls else ():
+        conventions = probing.common_for(self.operation) if self.calls else ()
+        for convention in (
+            each for each in conventions if each.standardize or not self.answer.scales
+        ):
             if (error := probing.misfit(self.calls, convention)) < best.error:
                 best = probing.Match(convention, error)
             if error <= min(self._limit, CLOSE_FOR_A_NUMBER):
@@ -90,7 +93,7 @@ class Option:
         """Under any convention that can be named, which takes longer to find."""
         if self.is_common:
             return self.common
-        if self.operation.probing_order is None or not self.is_plausible:
+        if self.operation.probing_order is None or not (self.is_plausible and self._limit):
             return None
         calls = self.calls
         if (
@@ -101,10 +104,16 @@ class Option:
                 for each, got in calls
             ]
         found = probing.identify(calls)
-        return found if found and found.error <= self._limit else None
+        # Among so many formulas, one may come near a guess's answer by chance.
+        limit = min(self._limit, probing.CLOSE) if self.call.guesses else self._limit
+        if not found or found.error > limit:
+            return None
+        return found if found.convention.standardize or not self.answer.scales else None
 
     @property
     def _limit(self) -> float:
+        if self.call.guesses and len(self.calls) < 2:
+            return 0.0
         if self.answer.rank:
             return probing.LOOSE
         return CLOSE_FOR_A_NUMBER * self.operation.has_one_answer

@@ -1,41 +1,132 @@
 """Recognising code that is not linear ridge at all, which is then neither right nor wrong."""
 
+import re
 from collections.abc import Callable
+from functools import partial
 from itertools import product
 from typing import Any
 
 import numpy as np
 
 from ridgecheck.arrays import Array, norm
+from ridgecheck.candidates.solver import Reply
+from ridgecheck.explain.probing import identify
+from ridgecheck.operations import FIT
 from ridgecheck.reading.options import Option
-from ridgecheck.reading.trials import FIRST, Example, Run
+from ridgecheck.reading.searching import Search
+from ridgecheck.reading.trials import FIRST, SECOND, Example, posed
 
-Rerun = Callable[..., Run]
+Ask = Callable[..., Array | None]
 # An iteration meets its conditions of optimality to within this share.
 SLACK = 0.02
+CLIPPING = re.compile(r"clip|clamp|maximum|minimum|\b(max|min)\(")
 
 
-def other_model(option: Option, rerun: Rerun) -> str:
+def other_model(option: Option, search: Search) -> str:
     """What it is; "" unless that can be shown, since a mere fault has to fail."""
-
-    def ask(sample: Example, **changes: Any) -> Array | None:
-        values = rerun(option.call, sample, **changes).values(option.answer)
-        return values[0] if values and np.isfinite(values[0]).all() else None
-
-    results = option.operation.results
+    ask, results = partial(_ask, option, search), option.operation.results
     if "coef" in results and option.answer.rank == 1 and option.operation.penalty:
-        return _by_optimality(ask)
-    if results == ("predictions",) and option.is_plausible:
-        X = option.runs[0].names["X"]
-        got = ask(FIRST, X_new=np.array([X[0], X[1], (X[0] + X[1]) / 2]))
-        if got is not None and abs(got[0] + got[1] - 2 * got[2]) > 1e-3 * norm(got):
-            return "its predictions are not linear in x, as with an RBF or polynomial kernel"
+        kind = _by_optimality(ask) or _on_unit_rows(option, ask) or _resists_outliers(ask)
+        return kind or _shrinks_the_mean(option, search)
+    if results == ("predictions",):
+        kind = post_processed(option, search) or _curved(ask) * option.is_plausible
+        return kind or _resists_outliers(ask) or _shrinks_the_mean(option, search)
     if results == ("alpha",) and option.call.design == "X" and _solves_some_kernel(option, ask):
         return "it returns the dual coefficients of a kernel that is not the linear one"
     return ""
 
 
-def _by_optimality(ask: Callable[..., Array | None]) -> str:
+def post_processed(option: Option, search: Search) -> str:
+    """What it makes of its predictions, if it does not return them as they are."""
+    ask, rng = partial(_ask, option, search), np.random.default_rng(0)
+    plain = posed(option.operation, FIRST)
+    above = plain.y > np.median(plain.y)
+    # A line that passes through the data, and runs far beyond them on both sides.
+    steps = np.sinh(np.linspace(-14, 14, 113))
+    line = plain.X.mean(axis=0) + steps[:, None] * rng.uniform(0.5, 1, FIRST.p)
+    got = ask(FIRST, X_new=line)
+    if got is None or got.shape != steps.shape or len(set(got)) == len(got):
+        return ""
+    for y in (1.0 * above, 2.0 * above - 1):
+        labels = ask(FIRST, X_new=line, y=y)
+        if labels is not None and set(labels) in ({0, 1}, {-1, 1}):
+            return "it predicts class labels"
+    inside = (got.min() < got) & (got < got.max())
+    if inside.sum() > 2 and CLIPPING.search(search.source):
+        straight = np.polyval(
+            np.polyfit(steps[inside], got[inside], 1, w=1 / np.hypot(1, steps[inside])), steps
+        )
+        if np.allclose(np.clip(straight, got.min(), got.max()), got, 1e-4, 1e-4):
+            return "it clips its predictions to a range"
+    return ""
+
+
+def _ask(option: Option, search: Search, sample: Example, **changes: Any) -> Array | None:
+    values = search.run(option.call, sample, **changes).values(option.answer)
+    return values[0] if values and np.isfinite(values[0]).all() else None
+
+
+def _curved(ask: Ask) -> str:
+    X = posed(FIT, FIRST).X
+    got = ask(FIRST, X_new=np.array([X[0], X[1], (X[0] + X[1]) / 2]))
+    if got is not None and abs(got[0] + got[1] - 2 * got[2]) > 1e-3 * norm(got):
+        return "its predictions are not linear in x, as with an RBF kernel or polynomial features"
+    return ""
+
+
+def _resists_outliers(ask: Ask) -> str:
+    """An outlier moves the answer a little, and no further when it is a hundred times as far."""
+    sample = Example(40, 4, 0.6)
+    y = posed(FIT, sample).y
+    got: list[Array] = []
+    for size in (1e3, 1e5, -1e3):
+        answer = ask(sample, y=y + size * (np.arange(sample.n) == 7))
+        if answer is None or (got and norm(answer - got[0]) > norm(got[0]) / 2):
+            return ""
+        got.append(answer)
+    near, far, opposite = got
+    if norm(far - near) < norm(opposite - near) / 10:
+        return "it limits the pull of an outlier, as an absolute or a Huber loss does"
+    return ""
+
+
+def _on_unit_rows(option: Option, ask: Ask) -> str:
+    """The length of a row is ignored, and on rows of length 1 it is ridge."""
+    calls = []
+    for sample in (FIRST, SECOND):
+        plain = posed(option.operation, sample)
+        unit = plain.X / np.linalg.norm(plain.X, axis=1, keepdims=True)
+        y = np.sign(plain.y - np.median(plain.y) + 1e-3)  # whose rows it may scale too
+        got, again = ask(sample, X=unit, y=y), ask(sample, y=y)
+        if got is None or again is None or not norm(got - again) < 1e-4 * norm(got):
+            return ""
+        calls.append((plain.but(X=unit, y=y), Reply((got,))))
+    return "it first scales each row to length 1" if identify(calls) else ""
+
+
+def _shrinks_the_mean(option: Option, search: Search) -> str:
+    """On a centred y it is standardised ridge, and a constant y is shrunk by the penalty."""
+    level = search.run(option.call, FIRST, y=np.ones(FIRST.n)).values(option.answer)
+    shares = FIRST.n / (FIRST.n + FIRST.lam), 1 / (1 + FIRST.lam)
+    if not (level and any(np.allclose(level[-1], share, 1e-5) for share in shares)):
+        return ""
+    calls = []
+    for sample in (FIRST, SECOND):
+        plain = posed(option.operation, sample)
+        plain = plain.but(y=plain.y - plain.y.mean())
+        calls.append(
+            (plain, Reply(search.run(option.call, sample, y=plain.y).values(option.answer)))
+        )
+    match = identify(calls) if all(reply.values for _, reply in calls) else None
+    if match and match.convention.standardize and match.convention.intercept == "free":
+        return (
+            "it standardises X and then penalises the intercept, which pulls the mean of y towards "
+            "zero. With that entry of the penalty at 0 it is ridge"
+        )
+    return ""
+
+
+def _by_optimality(ask: Ask) -> str:
     sample, rng = Example(40, 10, 1.0), np.random.default_rng(0)
     X = rng.standard_normal((sample.n, sample.p))
     y = X @ np.array([3, 2, -2, 1.5, -1, 1, 0.6, -0.3, 0, 0]) + rng.standard_normal(sample.n) / 3
@@ -65,7 +156,7 @@ def _kind(pull: Array, coef: Array) -> str:
     return ""
 
 
-def _solves_some_kernel(option: Option, ask: Callable[..., Array | None]) -> bool:
+def _solves_some_kernel(option: Option, ask: Ask) -> bool:
     """For any symmetric K, (a2 - a1)'y = (lam1 - lam2) a1'a2."""
     first, second, y = ask(FIRST), ask(FIRST, lam=3 * FIRST.lam), option.runs[0].names["y"]
     if first is None or second is None:

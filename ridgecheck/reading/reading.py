@@ -1,7 +1,6 @@
 """A settled reading. It is source text, so what a report shows is what was judged."""
 
 import linecache
-import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -24,10 +23,8 @@ class Adapter(NamedTuple):
         operation, lines = answer.operation, call.lines(subject)
         if call.takes_new_rows and "X_new" not in operation.labels:
             lines.insert(0, "X_new = X.copy()")
-        if operation.packing and re.search(
-            r"\b[Xy]\b", "".join([lines[0], *answer.lines()]).replace("for X, y", "")
-        ):
-            lines.insert(0, f"X, y = {call.design}[0]")  # for their shapes
+        if operation.packing and (call.reads_shapes or answer.reads_shapes):
+            lines.insert(0, f"X, y = {call.design}[0]")
         parameters = ", ".join(
             [*operation.parameters, *["sample_weight=None"] * call.takes_weights]
         )

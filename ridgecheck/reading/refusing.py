@@ -3,6 +3,7 @@
 from textwrap import shorten
 
 from ridgecheck.errors import UsageError
+from ridgecheck.reading.raising import takes_one_feature
 from ridgecheck.reading.searching import Attempt, Search
 from ridgecheck.reading.trials import FIRST
 
@@ -37,8 +38,10 @@ def no_reading(search: Search) -> UsageError:
         flags = " ".join(f"--with {each}=VALUE" for each in missing)
         cause = (
             f"{name} also needs {', '.join(missing)}, which ridgecheck will not guess. Pass "
-            f"{flags}\n"
+            f"{flags}\n{_tried(search)}"
         )
+    elif takes_one_feature(search):
+        cause = f"{name} takes one feature only. ridgecheck has to vary the number of columns.\n"
     else:
         cause = (
             f"No way of calling {name} gave the result of an operation that ridgecheck "

@@ -1,7 +1,7 @@
 """Trying calls, from the most natural, until one gives a ridge answer."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -11,36 +11,40 @@ from keyword import iskeyword
 from typing import TYPE_CHECKING, Any
 
 from ridgecheck.operations import FIT, OPERATIONS, Operation
-from ridgecheck.reading.answers import Answer, answers
+from ridgecheck.reading.answers import Answer, answers, in_standard_units
+from ridgecheck.reading.binding import bindings
 from ridgecheck.reading.calls import (
     DESIGN,
     NEW_ROWS,
     PENALTY,
     RESPONSE,
     UNNAMED,
-    WEIGHT_MATRIX,
-    WEIGHTS,
     Binding,
     Call,
-    bindings,
-    penalties,
 )
-from ridgecheck.reading.forms import containers, shapes
+from ridgecheck.reading.fillers import ONE_ROW_TO_A_FOLD
+from ridgecheck.reading.holders import opened
 from ridgecheck.reading.leaves import Leaf, Walker
-from ridgecheck.reading.names import meaning, words
+from ridgecheck.reading.names import SCALING, SCORE, words
 from ridgecheck.reading.options import Option, exact_result, without_hiding
-from ridgecheck.reading.sites import is_model, returned_names, sites, source_text
-from ridgecheck.reading.trials import FIRST, FLIPPED, GRID, SECOND, Example, Run, posed
+from ridgecheck.reading.proposing import PLACES as PLACES
+from ridgecheck.reading.proposing import place_of_ones, proposed
+from ridgecheck.reading.sites import (
+    is_model,
+    returned_names,
+    sites,
+    source_text,
+)
+from ridgecheck.reading.trials import EXAMPLES, FIRST, GRID, Example, Run, posed
 
 if TYPE_CHECKING:
     from ridgecheck.candidates.loading import Target
 
-PLACES = ("first", "last")
 # Once a call has given something like an answer, so many more that return are looked at.
 FURTHER_CALLS = 8
 MOST_RETURNING = 24
 TAKEN = re.compile(
-    r"X|K|y|lams?|X_new|folds|[Gg]amma|share|ends|batches|datasets|pair|np|copy|model|result|theta|given|each|row|part"
+    r"X|K|y|lams?|X_new|folds|[Gg]amma|share|ends|batches|datasets|pair|np|copy|types|scipy|unittest|model|result|theta|given|each|row|part"
 )
 
 
@@ -64,7 +68,8 @@ class Attempt:
 class Search:
     def __init__(self, subject: Any, target: "Target") -> None:
         self.subject, self.target, self.is_model = subject, target, is_model(subject)
-        self.bindings = bindings(sites(subject), target.given, target.device)
+        ways_in = [each for site in sites(subject) for each in (site, *opened(site, subject))]
+        self.bindings = bindings(ways_in, target.given, target.device)
         name = str(getattr(getattr(subject, "func", subject), "__name__", "estimator"))
         is_free = name.isidentifier() and not (iskeyword(name) or TAKEN.fullmatch(name))
         is_free &= name not in OPERATIONS and not any(
@@ -84,7 +89,13 @@ class Search:
         """With the documented arguments in their order, if that is the most natural call."""
         labels = (self.wanted or FIT).labels
         is_packed = self.wanted and self.wanted.packing
-        if self.is_model or self.target.given or self.target.device or self._ones or is_packed:
+        if (
+            self.is_model
+            or self.target.given
+            or self.target.device
+            or place_of_ones(self.target)
+            or is_packed
+        ):
             return None
         with suppress(ValueError):  # compiled code need not tell
             try:
@@ -102,22 +113,15 @@ class Search:
             zip((slot._replace(is_nameless=True) for slot in site.slots), roles, strict=False)
         )
         call = Call(Binding(site, values, (), 0.0), penalty=labels[2], design=labels[0])
-        best = next((each for each in self._calls() if each.binding is self.bindings[0]), None)
+        best = next(self._calls(self.bindings[:1]), None)
         return (
-            call
-            if _is_labelled(call, labels) or (best and _essence(best) == _essence(call))
-            else None
+            call if _is_labelled(call, labels) or (best and best.essence == call.essence) else None
         )
 
     @property
     def is_documented(self) -> bool:
         """Its parameters have the documented names."""
         return bool(self.usual_call and _is_labelled(self.usual_call, (self.wanted or FIT).labels))
-
-    @property
-    def _ones(self) -> str:
-        place = self.target.overrides.get("intercept")
-        return place if place in PLACES else ""
 
     def run(self, call: Call, sample: Example, **changes: Any) -> Run:
         names = {self.variable: self.subject, "given": self.target.given}
@@ -128,76 +132,48 @@ class Search:
         penalty that happened to be right would hide a fault in this one."""
         tried: set[object] = set()
         promising, further = None, MOST_RETURNING
-        for proposed in chain(filter(None, [self.usual_call]), self._calls()):
-            queue = [proposed]
+        for first in chain(filter(None, [self.usual_call]), self._calls(self.bindings)):
+            queue = [first]
             for call in queue:
                 # Other types hold the same numbers, but np.matrix gives * another meaning.
                 alike = (
-                    _essence(call),
+                    call.essence,
                     call.by_rows,
+                    tuple(call.binding.fillers),
                     call.form[1:],
                     "matrix" in call.form.container.matrix,
                 )
                 text = "".join(call.lines(""))
-                if {text, alike} & tried or promising not in (None, _essence(call)):
+                is_rival = promising and (promising != call.essence or call.guesses)
+                if {text, alike} & tried or is_rival:
                     continue
                 self.attempts.append(attempt := self.attempt(call))
                 tried |= {text} if attempt.error else {text, alike}
                 yield attempt
                 if attempt.is_promising:
-                    promising, further = _essence(call), min(further, FURTHER_CALLS)
+                    promising, further = call.essence, min(further, FURTHER_CALLS)
                 if (further := further - (not attempt.error)) < 0:
                     return
                 wants_ones = not attempt.error or re.search("ones|intercept|bias", attempt.error)
-                if wants_ones and not call.form.ones and call.design != "K":
+                is_kernel = call.design == "K" or call.form.as_kernel
+                if wants_ones and not (call.form.ones or is_kernel or call.guesses):
                     queue += [call._replace(form=call.form._replace(ones=each)) for each in PLACES]
 
-    def _calls(self) -> Iterator[Call]:
-        for binding in self.bindings:
-            if binding.missing:
-                continue
-            site, slot = binding.site, binding.slot(DESIGN)
-            copies = any(
-                each.default is (not each.name.startswith("copy"))
-                for each in site.slots
-                if re.fullmatch(r"copy(_X)?|overwrite\w*", each.name)
-            )
-            designs = ["K", "X"] if slot and meaning(slot.name) == "K" else ["X", *"K" * bool(slot)]
-            if site.is_update or (slot and meaning(slot.name) == "batches"):
-                designs = ["batches"]
-            if site.is_update and site.cost:
-                continue
-            named = [
-                each.labels[2]
-                for each in OPERATIONS.values()
-                if not each.penalty and self._is_named(each)
-            ]
-            for design in list(self.wanted.parameters)[:1] if self.wanted else designs:
-                for penalty in penalties(
-                    binding, self.wanted.labels[2] if self.wanted else None, named
-                ):
-                    # Found anew, since a call may have imported a library.
-                    kinds = containers(self.target.device, self.target.overrides.get("precision"))
-                    annotation = slot.annotation if slot else ""
-                    kinds.sort(key=lambda kind: not re.search(kind.annotated, annotation))
-                    for form in (form for kind in kinds for form in shapes(kind, copies)):
-                        call = Call(binding, form._replace(ones=self._ones), penalty, design)
-                        yield call
-                        if site.is_update:
-                            yield call._replace(by_rows=True)
-                        if weights := binding.slot(WEIGHTS):
-                            yield call.giving([(weights, WEIGHT_MATRIX)])
+    def _calls(self, among: list[Binding]) -> Iterator[Call]:
+        named = [
+            each.labels[2]
+            for each in OPERATIONS.values()
+            if not each.penalty and self._is_named(each)
+        ]
+        for binding in among:
+            yield from proposed(binding, self.target, self.wanted, named)
 
-    def attempt(self, call: Call) -> Attempt:
-        first = self.run(call, FIRST)
+    def attempt(self, call: Call, samples: Sequence[Example] = EXAMPLES) -> Attempt:
+        first = self.run(call, samples[0])
         if first.error:
             return Attempt(call, first.error)
-        runs = [first, self.run(call, FLIPPED), self.run(call, SECOND)]
-        walker = Walker(first.evaluate, call.form, len(GRID))
-        leaves = list(walker.leaves("model")) if call.binding.site.makes else []
-        if first.names.get("result") is not first.names.get("model"):
-            names = [] if self.is_model else returned_names(self.subject)
-            leaves += walker.leaves("result", names=names)
+        runs = [first, *(self.run(call, each) for each in samples[1:])]
+        leaves = self.leaves(call, first)
         found = [
             Option(call, answer, runs)
             for operation in self._operations(call)
@@ -209,6 +185,14 @@ class Search:
         )
         return self._ranked(Attempt(call, "", leaves, options))
 
+    def leaves(self, call: Call, run: Run) -> list[Leaf]:
+        walker = Walker(run.evaluate, call.form, len(GRID))
+        leaves = list(walker.leaves("model")) if call.binding.site.makes else []
+        if run.names.get("result") is not run.names.get("model"):
+            names = [] if self.is_model else returned_names(self.subject)
+            leaves += walker.leaves("result", names=names)
+        return leaves
+
     def _operations(self, call: Call) -> Iterator[Operation]:
         for operation in OPERATIONS.values():
             is_wanted = self.wanted in (None, operation, operation.summarises)
@@ -219,7 +203,10 @@ class Search:
         rescales = not self.is_documented or not (self.wanted or self._is_named(operation))
         others = operation.forms.other_shapes(posed(operation, FIRST)) if operation.forms else []
         for shape in (exact_result(operation).shape, *others):
-            yield from answers(operation, shape, call, leaves, rescales)
+            for answer in answers(operation, shape, call, leaves, rescales, FIRST.n):
+                yield answer
+                if operation is FIT and not self.is_documented and SCALING.search(self.source):
+                    yield from in_standard_units(answer, call, leaves)
 
     def _is_named(self, operation: Operation) -> bool:
         if self.wanted or self.is_model or not operation.known_as:
@@ -241,28 +228,38 @@ class Search:
         if not (self.wanted or attempt.call.takes_response):
             named, usual = [each for each in named if not each.operation.needs_response], []
         if any(each.is_plausible for each in usual):  # `bayesian_ridge` may return its mean too
-            named = [each for each in named if each.operation.needs_response or self.wanted]
+            named = [each for each in named if self.wanted or _may_be_meant(each)]
+        is_sure = not attempt.call.guesses
         for group in (named, usual):
             if plausible := [each for each in group if each.is_plausible]:
-                attempt.eligible = attempt.judgeable = plausible
+                attempt.eligible, attempt.judgeable = plausible, plausible * is_sure
                 return attempt
         is_declared_fit = self.is_documented and self.name == FIT.name
-        attempt.eligible = [each for each in options if each.is_plausible and not is_declared_fit]
-        attempt.judgeable = [each for each in named + usual if each.answer.rank or self.wanted]
+        # A fit that leaves out X' is the dual solution for the transpose of X.
+        is_open = not (is_declared_fit or attempt.call.form.in_columns)
+        attempt.eligible = [
+            each
+            for each in options
+            if each.is_plausible and (is_open or (each.operation.is_usual and not is_declared_fit))
+        ]
+        shaped = [each for each in named + usual if each.answer.rank or self.wanted]
+        attempt.judgeable = shaped * is_sure
         return attempt
 
     def _has_another_criterion(self, option: Option) -> bool:
         is_other = "fold" in self.source.lower() and not self._is_named(option.operation)
+        is_other &= ONE_ROW_TO_A_FOLD not in option.call.binding.fillers
         return option.operation.is_choice and is_other
+
+
+def _may_be_meant(option: Option) -> bool:
+    """Beside a fit, a number under another name, such as a noise variance, is not a score."""
+    name = option.answer.leaf.name
+    is_other = name.isidentifier() and not (option.answer.rank or SCORE.search(name))
+    return option.operation.needs_response and (
+        not is_other or option.operation.is_choice or option.is_common
+    )
 
 
 def _is_labelled(call: Call, labels: tuple[str, ...]) -> bool:
     return tuple(slot.name for slot, _ in call.binding.values) == labels
-
-
-def _essence(call: Call) -> object:
-    """All but its form."""
-    roles = tuple(
-        (slot.name, text.replace(WEIGHT_MATRIX, WEIGHTS)) for slot, text in call.binding.values
-    )
-    return roles, call.binding.site.method, call.penalty, call.design

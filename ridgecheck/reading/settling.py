@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ridgecheck.errors import UsageError
-from ridgecheck.explain.probing import EXACT
+from ridgecheck.explain.probing import EXACT, LOOSE
 from ridgecheck.operations import OPERATIONS
 from ridgecheck.reading.finishing import (
     DOCUMENTED,
@@ -14,11 +14,14 @@ from ridgecheck.reading.finishing import (
     as_documented,
     documented,
     finished,
+    raising,
 )
 from ridgecheck.reading.forms import torch_tensors
+from ridgecheck.reading.iterating import descent
 from ridgecheck.reading.names import COLUMN_OF_ONES
 from ridgecheck.reading.options import Option
 from ridgecheck.reading.other_models import other_model
+from ridgecheck.reading.raising import broken_call
 from ridgecheck.reading.reading import Reading
 from ridgecheck.reading.refusing import no_reading, not_ridge, not_the_pinned_reading
 from ridgecheck.reading.searching import Attempt, Search
@@ -44,6 +47,12 @@ def _settle(search: Search) -> Reading:
     for attempt in search:
         if option := next((each for each in attempt.eligible if each.is_common), None):
             return _confirmed(search, attempt, option)
+        if found := descent(search, attempt):
+            return _remarking(finished(search, attempt, found.option), found.remark)
+    # Before the rarer conventions, which take longer to rule out.
+    for _, option in _pairs(search.attempts, "judgeable")[:1]:
+        if kind := other_model(option, search):
+            raise not_ridge(search, kind)
     distinct: dict[tuple[object, ...], tuple[Attempt, Option]] = {}
     promising = [attempt for attempt in search.attempts if attempt.is_promising]
     for attempt, option in _pairs(promising or search.attempts, "eligible"):
@@ -53,6 +62,10 @@ def _settle(search: Search) -> Reading:
         if option.match:
             return _confirmed(search, attempt, option)
     return _wrong(search)
+
+
+def _remarking(reading: Reading, remark: str) -> Reading:
+    return replace(reading, remark=f"{remark} {reading.remark}".strip())
 
 
 def _pairs(attempts: Iterable[Attempt], group: str) -> list[tuple[Attempt, Option]]:
@@ -84,7 +97,7 @@ def _confirmed(search: Search, attempt: Attempt, option: Option) -> Reading:
             "Given float64 tensors, it keeps only the digits of float32. To judge that, pass "
             "--precision float64."
         )
-        return replace(finished(search, *single), remark=remark)
+        return _remarking(finished(search, *single), remark)
     return finished(search, attempt, option)
 
 
@@ -107,9 +120,16 @@ def _in_float32(search: Search, option: Option) -> tuple[Attempt, Option] | None
     return None
 
 
+def _bears_out_its_guess(option: Option) -> bool:
+    is_telling = option.operation.has_one_answer and len(option.calls) > 1
+    return bool(option.call.guesses) and is_telling and option.common.error < LOOSE
+
+
 def _wrong(search: Search) -> Reading:
     """No reading gives a ridge answer, so the most natural one is judged."""
-    natural = _pairs(search.attempts, "judgeable")
+    natural = _pairs(search.attempts, "judgeable") or [
+        pair for pair in _pairs(search.attempts, "eligible") if _bears_out_its_guess(pair[1])
+    ]
     natural.sort(
         key=lambda pair: (
             not pair[1].common.error < NEAR,
@@ -121,7 +141,7 @@ def _wrong(search: Search) -> Reading:
     )
     suspects = natural or _pairs(search.attempts, "eligible")
     for _, option in suspects[:MOST_IDENTIFIED]:
-        if kind := other_model(option, search.run):
+        if kind := other_model(option, search):
             raise not_ridge(search, kind)
     verbatim = as_documented(search)
     if verbatim and (search.is_documented or not natural):
@@ -130,4 +150,6 @@ def _wrong(search: Search) -> Reading:
         return finished(search, *natural[0])
     if search.is_documented:
         return documented(search)
+    if call := broken_call(search):
+        return raising(search, call)
     raise no_reading(search)

@@ -11,8 +11,9 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 from ridgecheck.reading.names import ITERATION, meaning
 
-Owner: TypeAlias = Literal["call", "constructor", "instance"]
+Owner: TypeAlias = Literal["call", "constructor", "instance", "module"]
 
+BESIDE_A_FIT = 20.0  # the cost of a method for more data, where another takes all of them
 FITTING = re.compile(r"fit|train|solve|learn|estimat|regress|ridge|closed|normal_eq|^run|^compute$")
 UPDATING = re.compile(
     r"partial_?fit|fit_?partial|update|accumul|learn_one|observe|^add(_|$)|^push|^step$"
@@ -20,8 +21,17 @@ UPDATING = re.compile(
 FINISHING = re.compile(r"^(solve|finali[sz]e|finish|compute|result|estimate|fit)_?$")
 NOT_FITTING = re.compile(
     r"^_(?!_call__)|predict|score|loss|cost|error|mse|r2|gradient$|grad$|plot|show|print|save|load|"
-    r"write|dump|export|delete|remove|transform|^set_|^get_params|eval|split|partial"
+    r"write|dump|export|delete|remove|transform|^set_|^get_params|eval|split|partial|"
+    r"lasso|l1|elastic|logistic"
 )
+
+
+class Holder(NamedTuple):
+    """A parameter that holds several inputs."""
+
+    name: str
+    maker: str  # source text that takes them by keyword, in which {} is the subject; "" for a tuple
+    is_positional: bool
 
 
 class Slot(NamedTuple):
@@ -32,6 +42,14 @@ class Slot(NamedTuple):
     is_positional: bool = True
     is_nameless: bool = False  # it can only be given by position
     annotation: str = ""
+    holder: Holder | None = None
+
+    @property
+    def parameter(self) -> "Slot":
+        """Itself, or that of which it is a part."""
+        if not self.holder:
+            return self
+        return Slot(self.holder.name, self.owner, is_positional=self.holder.is_positional)
 
 
 class Site(NamedTuple):
@@ -48,6 +66,13 @@ class Site(NamedTuple):
 
     def setting(self, name: str) -> Any:
         return next((slot.default for slot in self.slots if slot.name == name), None)
+
+
+def is_grid(value: Any) -> bool:
+    """Whether it could be a grid of penalties."""
+    with suppress(Exception):
+        return len(value) > 2 and all(float(+each) >= 0 for each in value)
+    return False
 
 
 def is_model(subject: Any) -> bool:
@@ -86,7 +111,7 @@ def sites(subject: Any) -> list[Site]:
             found.append(base._replace(slots=slots, method=name, cost=cost))
     for name, slots, then in _updates(subject):
         # Beside a method that takes all the data, it is a second operation and not a rival.
-        cost = 20.0 * any(site.method not in (name, then) for site in found)
+        cost = BESIDE_A_FIT * any(site.method not in (name, then) for site in found)
         found = [site for site in found if site.method not in (name, then)]
         found.append(
             base._replace(slots=(*own, *slots), method=name, cost=cost, is_update=True, then=then)
@@ -123,7 +148,7 @@ def _methods(subject: Any) -> Iterator[tuple[str, float]]:
         if is_method and not NOT_FITTING.search(name.lower()):
             meanings = {meaning(slot.name) for slot in slots_of(getattr(subject, name))}
             if FITTING.search(name.lower()):
-                yield name, 0.1
+                yield name, 0.1 - bool(re.match("(fit_)?(ridge|l2)", name.lower())) / 20
             elif {"X", "y"} <= meanings:
                 yield name, 0.5
 

@@ -8,7 +8,6 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from copy import deepcopy
 from functools import cache
-from importlib import import_module
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -34,16 +33,20 @@ class Example(NamedTuple):
     p: int
     lam: float
     response: float = 1.0  # a factor on y
+    is_mild: bool = False  # its columns have unit scale, as a plain descent needs
 
 
 FIRST, SECOND = Example(14, 4, 0.6), Example(17, 6, 2.7)
 # An intercept follows y through this change, and a loss does not.
 FLIPPED = FIRST._replace(response=-2.0)
+EXAMPLES = FIRST, FLIPPED, SECOND
 
 
 @cache
 def posed(operation: Operation, sample: Example) -> Problem:
     problem = example(operation, *sample[:3]).scaled(response=sample.response)
+    if sample.is_mild:
+        problem = problem.but(X=problem.X / np.sqrt(np.mean(problem.X**2, axis=0)))
     return problem.but(lams=sample.lam * GRID) if "lams" in operation.labels else problem
 
 
@@ -77,8 +80,8 @@ class Run:
         for operation in OPERATIONS.values():
             if call.design in operation.packing:
                 self.names[call.design] = operation.packed(self.names)[0]
-        self.names |= {module: import_module(module) for module in call.modules}
         try:
+            self.names |= {module.partition(".")[0]: __import__(module) for module in call.modules}
             with _quietly():
                 exec("\n".join(call.lines(subject)), self.names)
         except ProgramDied as error:

@@ -238,6 +238,141 @@ def penalty_as_a_diagonal(X, y, penalty_diag):
     return slopes(X, y, lam)
 
 
+def solved(gram, moments, penalty):
+    return np.linalg.solve(gram + penalty * (1 + FAULT), moments)
+
+
+def penalty_as_a_matrix(X, y, penalty_matrix):
+    return solved(X.T @ X, X.T @ y, penalty_matrix @ np.eye(X.shape[1]))
+
+
+def kernel_as_a_function(X, y, kernel, ridge):
+    alpha = solved(kernel(X, X), y, ridge * np.eye(len(y)))
+    return lambda rows: kernel(rows, X) @ alpha
+
+
+def kernel_of_the_test_rows(K_train, y, K_test, alpha):
+    return K_test @ solved(K_train, y, alpha * np.eye(len(y)))
+
+
+def kernel_loo(K, y, lam):
+    inverse = solved(K, np.eye(len(y)), lam * np.eye(len(y)))
+    return inverse @ y / inverse.diagonal()
+
+
+def sums_in_a_dict(stats, lam):
+    return from_sums(stats["XtX"], stats["Xty"], lam)
+
+
+def sums_in_a_tuple(moments, lam):
+    sxx, sxy = moments
+    return from_sums(sxx, sxy, lam)
+
+
+def penalty_in_a_namespace(X, y, args):
+    return slopes(X, y, args.weight_decay)
+
+
+@dataclass
+class Settings:
+    out_dir: str = "results"
+    l2: float = 1.0
+
+
+def penalty_in_a_dataclass(X, y, settings: Settings):
+    assert settings.out_dir == "results"
+    return slopes(X, y, settings.l2)
+
+
+def penalty_in_keywords(X, y, **options):
+    return slopes(X, y, options.get("alpha", 1.0))
+
+
+RIDGE = 1.0
+
+
+def penalty_as_a_constant(X, y):
+    return slopes(X, y, RIDGE)
+
+
+def grid_by_its_default(X, y, tries=(0.1, 1.0, 10.0)):
+    return min((slopes(X, y, each) for each in tries), key=np.linalg.norm)
+
+
+def cv_by_labels(X, y, groups, alpha):
+    predictions = np.zeros(len(y))
+    for group in set(groups):
+        held = groups == group
+        predictions[held] = X[held] @ slopes(X[~held], y[~held], alpha)
+    return predictions
+
+
+def cv_by_splits(X, y, folds, lam):
+    errors = [y[test] - X[test] @ slopes(X[rest], y[rest], lam) for rest, test in folds]
+    return np.mean(np.concatenate(errors) ** 2)
+
+
+def standardised_coefficients(X, y, alpha):
+    scales = X.std(axis=0)
+    return np.r_[y.mean(), slopes((X - X.mean(axis=0)) / scales, y - y.mean(), alpha)]
+
+
+def gcv_with_the_noise(X, y, grid):
+    coef = slopes(X, y, grid[0])
+    noise = np.mean((y - X @ coef) ** 2)
+    return coef, noise
+
+
+def sparse_only(X, y, alpha):
+    return slopes(X.toarray(), y, alpha)
+
+
+def in_a_batch(A, b, damping):
+    import torch
+
+    gram = torch.bmm(A.mT, A) + damping * (1 + FAULT) * torch.eye(A.shape[2], dtype=A.dtype)
+    return torch.linalg.solve(gram, torch.bmm(A.mT, b))
+
+
+# Each is ridge only under a value that has to be guessed.
+def second_penalty(X, y, lam_first, lam_rest):
+    return solved(X.T @ X, X.T @ y, np.diag([lam_first] + [lam_rest] * (X.shape[1] - 1)))
+
+
+def penalty_factors(X, y, lam, penalty_factor):
+    return solved(X.T @ X, X.T @ y, lam * np.diag(penalty_factor))
+
+
+def smoothing_operator(A, b, L, lam):
+    return solved(A.T @ A, A.T @ b, lam * L.T @ L)
+
+
+def towards_a_prior(X, y, lam, w0):
+    return w0 + slopes(X, y - X @ w0, lam)
+
+
+def two_variances(X, y, noise_var, prior_var):
+    return slopes(X, y, noise_var / prior_var)
+
+
+def kernel_by_name(X, y, X_test, lam, kernel):
+    power = {"linear": 1, "quadratic": 2}[kernel]
+    return kernel_of_the_test_rows((X @ X.T) ** power, y, (X_test @ X.T) ** power, lam)
+
+
+def shares_for_weights(X, y, weights, alpha):
+    assert np.isclose(weights.sum(), 1)
+    return centred(X, y, alpha, weights * len(y))
+
+
+def one_table(data, lam):
+    return slopes(data[:, :-1], data[:, -1], lam)
+
+
+def columns_by_name(df, features, target, alpha):
+    return dict(zip(features, slopes(df[features], df[target], alpha), strict=True))
+
+
 # Each with the operations that it is read as, and any library that it needs.
 FORMS = {
     **dict.fromkeys(
@@ -277,4 +412,33 @@ FORMS = {
     smoothed: ("fitted", None),
     on_a_kernel: ("kernel", None),
     PenaltyInTheMethod: ("fit predict", None),
+}
+
+# The same for rarer forms, of which the tests make only a few calls.
+RARER_FORMS = {
+    **dict.fromkeys(
+        [
+            *(penalty_as_a_matrix, sums_in_a_dict, sums_in_a_tuple, penalty_in_a_namespace),
+            *(penalty_in_a_dataclass, penalty_in_keywords, penalty_as_a_constant),
+            *(grid_by_its_default, gcv_with_the_noise, sparse_only),
+        ],
+        ("fit", None),
+    ),
+    in_a_batch: ("fit", "torch"),
+    kernel_as_a_function: ("predict", None),
+    kernel_of_the_test_rows: ("predict", None),
+    kernel_loo: ("loo", None),
+    cv_by_splits: ("cv", None),
+}
+GUESSED_FORMS = {
+    **dict.fromkeys(
+        [
+            *(second_penalty, penalty_factors, smoothing_operator, towards_a_prior),
+            *(two_variances, shares_for_weights, one_table),
+        ],
+        ("fit", None),
+    ),
+    columns_by_name: ("fit", "pandas"),
+    kernel_by_name: ("predict", None),
+    cv_by_labels: ("cv", None),
 }

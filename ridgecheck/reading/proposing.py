@@ -1,0 +1,86 @@
+"""The calls that a binding allows, from the most natural."""
+
+import re
+from collections.abc import Iterator
+from itertools import product
+from typing import TYPE_CHECKING
+
+from ridgecheck.operations import Operation
+from ridgecheck.reading.binding import completions, penalties
+from ridgecheck.reading.calls import DESIGN, NEW_ROWS, WEIGHT_MATRIX, WEIGHTS, Binding, Call, Value
+from ridgecheck.reading.fillers import EQUAL_SHARES, FOLDS, OTHER_FOLDS
+from ridgecheck.reading.forms import Container, Form, containers, shapes
+from ridgecheck.reading.names import meaning
+from ridgecheck.reading.sites import BESIDE_A_FIT
+
+if TYPE_CHECKING:
+    from ridgecheck.candidates.loading import Target
+
+PLACES = ("first", "last")
+VARIANTS: dict[Value, tuple[Value, ...]] = {
+    WEIGHTS: (WEIGHT_MATRIX, EQUAL_SHARES),
+    FOLDS: OTHER_FOLDS,
+}
+
+
+def proposed(
+    binding: Binding, target: "Target", wanted: Operation | None, named: list[str]
+) -> Iterator[Call]:
+    """`named` are as for `penalties`."""
+    completed = completions(binding)
+    if not completed or binding.site.cost >= BESIDE_A_FIT:
+        return
+    offered = penalties(binding, wanted.labels[2] if wanted else None, named)
+    designs = _designs(binding, wanted)
+    if binding.missing:  # so that the calls do not multiply
+        designs, offered = designs[:1], offered[:3]
+    for design, penalty in product(designs, offered):
+        for form, each in product(_forms(binding, target), completed):
+            yield from _variants(Call(each, form, penalty, design))
+
+
+def place_of_ones(target: "Target") -> str:
+    place = target.overrides.get("intercept")
+    return place if place in PLACES else ""
+
+
+def _takes_kernel(binding: Binding) -> bool:
+    slot = binding.slot(DESIGN)
+    return bool(slot and meaning(slot.name) == "K")
+
+
+def _designs(binding: Binding, wanted: Operation | None) -> list[str]:
+    slot = binding.slot(DESIGN)
+    if wanted:
+        first = next(iter(wanted.parameters))
+        return ["K", "X"] if first == "X" and _takes_kernel(binding) else [first]
+    if binding.site.is_update or (slot and meaning(slot.name) == "batches"):
+        return ["batches"]
+    return ["K", "X"] if _takes_kernel(binding) else ["X", *"K" * bool(slot)]
+
+
+def _forms(binding: Binding, target: "Target") -> list[Form]:
+    copies = any(
+        each.default is (not each.name.startswith("copy"))
+        for each in binding.site.slots
+        if re.fullmatch(r"copy(_X)?|overwrite\w*", each.name)
+    )
+    # Found anew, since a call may have imported a library.
+    kinds, slot = containers(target.device, target.overrides.get("precision")), binding.slot(DESIGN)
+    kinds.sort(key=lambda kind: not (slot and re.search(kind.annotated, slot.annotation)))
+    ones = place_of_ones(target)
+    return [form._replace(ones=ones) for kind in kinds for form in shapes(kind, copies)]
+
+
+def _variants(call: Call) -> Iterator[Call]:
+    if call.design == "K" and _takes_kernel(call.binding):
+        yield from [call] * (not call.binding.slot(NEW_ROWS))
+        # Any result but the dual coefficients is judged under the linear kernel.
+        call = call._replace(design="X", form=call.form._replace(as_kernel=True))
+    yield call
+    if call.penalty != "lam" and call.form.container != Container():
+        yield call._replace(form=call.form._replace(holds_penalty=True))
+    if call.binding.site.is_update:
+        yield call._replace(by_rows=True)
+    for slot, value in call.binding.values:
+        yield from (call.giving([(slot, other)]) for other in VARIANTS.get(value, ()))

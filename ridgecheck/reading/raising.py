@@ -1,0 +1,65 @@
+"""When no call gives an answer: telling a fault in the code from a call that it does not take."""
+
+import re
+
+from ridgecheck.operations import FIT
+from ridgecheck.reading.answers import answers
+from ridgecheck.reading.calls import DESIGN, RESPONSE, UNNAMED, Call
+from ridgecheck.reading.searching import Attempt, Search
+from ridgecheck.reading.trials import FIRST
+
+SQUARE = FIRST._replace(n=5, p=5)
+# No argument is to blame for these.
+OWN_FAULT = re.compile(
+    r"^(NameError|UnboundLocalError)|^AttributeError: (module|`np\.)|(was|now|been) removed"
+)
+# NumPy once took an array of one element for a number.
+ARRAY_AS_NUMBER = re.compile(r"only 0-dimensional arrays|array element with a sequence\.$")
+
+
+def broken_call(search: Search) -> Call | None:
+    """The natural call, if it is shown to raise through the code's own fault."""
+    if not (natural := _natural(search)) or not natural[0].error or takes_one_feature(search):
+        return None
+    for attempt in natural:
+        if OWN_FAULT.search(attempt.error) or _fails_its_own_type(attempt):
+            return attempt.call
+    if ARRAY_AS_NUMBER.search(natural[0].error) and all(each.error for each in natural):
+        return natural[0].call
+    upright = (each for each in natural if each.error and not each.call.form.in_columns)
+    return next((each.call for each in upright if _fits_a_square(search, each.call)), None)
+
+
+def takes_one_feature(search: Search) -> bool:
+    """The natural call raises on a matrix, and returns on a vector."""
+    for attempt in _natural(search)[:1]:
+        names = search.run(attempt.call, FIRST).names
+        vectors = {name: names[name][:, 0] for name in ("X", "X_new")}
+        return bool(attempt.error) and not search.run(attempt.call, FIRST, **vectors).error
+    return False
+
+
+def _natural(search: Search) -> list[Attempt]:
+    """The forms of the first call, if names gave it, with at most one exception."""
+    if not search.attempts:
+        return []
+    first = search.attempts[0].call
+    is_named = first.binding.cost < 2 * UNNAMED and first.is_natural and not first.guesses
+    return [each for each in search.attempts if is_named and each.call.essence == first.essence]
+
+
+def _fails_its_own_type(attempt: Attempt) -> bool:
+    """It asks of an array what the type that it is annotated with does not have."""
+    binding, wanted = attempt.call.binding, attempt.call.form.container.annotated
+    slots = [binding.slot(role) for role in (DESIGN, RESPONSE)]
+    return bool(re.match(r"AttributeError: '(numpy.ndarray|Tensor)'", attempt.error)) and all(
+        slot and re.search(wanted, slot.annotation) and "|" not in slot.annotation for slot in slots
+    )
+
+
+def _fits_a_square(search: Search, call: Call) -> bool:
+    """Then it has mixed up rows and columns."""
+    run = search.run(call, SQUARE)
+    if run.error or call.design != "X" or call.form.as_kernel or call.form.ones:
+        return False
+    return any(answers(FIT, (SQUARE.p,), call, search.leaves(call, run), False, SQUARE.n))

@@ -1,0 +1,237 @@
+"""Values that are supplied, and models that are excused, hide no fault."""
+
+import numpy as np
+import pytest
+
+from ridgecheck import UsageError, check, probe
+from ridgecheck.candidates.loading import Target
+from ridgecheck.candidates.local import LocalSolver
+from ridgecheck.candidates.meeting import meet
+from ridgecheck.judge import judge
+from ridgecheck.problems.examples import example
+from tests.zoo import as_written
+from tests.zoo.as_written import GUESSED_FORMS, RARER_FORMS, centred, slopes
+
+pytestmark = pytest.mark.usefixtures("short_sweep")
+FORMS = RARER_FORMS | GUESSED_FORMS
+
+
+def read(subject, **options):
+    meet(solver := LocalSolver(Target.of(subject, **options)))
+    return solver
+
+
+def verdicts(subject, **options):
+    """By operation, whether it is right on a tall problem and on a wide one."""
+    solver = read(subject, **options)
+    return {
+        operation.name: all(
+            judge(solver, example(operation, n, p, 1.7)).is_right for n, p in ((19, 5), (6, 9))
+        )
+        for operation in solver.declaration.supports
+    }
+
+
+def remark(subject):
+    return read(subject).declaration.reading.remark
+
+
+@pytest.mark.parametrize("form", FORMS, ids=lambda form: form.__name__)
+def test_a_right_solver_is_right_and_a_wrong_one_is_wrong(form, monkeypatch):
+    operation, library = FORMS[form]
+    if library:
+        pytest.importorskip(library)
+    assert verdicts(form) == {operation: True}
+    for fault in (2e-3, *[0.3] * (form in RARER_FORMS)):
+        monkeypatch.setattr(as_written, "FAULT", fault)
+        assert verdicts(form) == {operation: False}
+
+
+def test_a_guess_is_reported_and_stands_only_if_the_answer_is_ridge():
+    def not_factors(X, y, lam, penalty_factor):
+        return slopes(X, y, lam) + 0.1 * y.mean() * penalty_factor
+
+    assert "sets penalty_factor so that" in remark(as_written.penalty_factors)
+    with pytest.raises(UsageError, match="--with penalty_factor=VALUE"):
+        read(not_factors)
+
+
+def test_a_switch_is_not_turned_until_the_answer_is_right():
+    def ridge(X, y, lam, fit_intercept):
+        return (slopes(X, y, lam), y.mean()) if fit_intercept else slopes(X, y, lam)
+
+    with pytest.raises(UsageError, match="--with fit_intercept=VALUE"):
+        read(ridge)
+
+
+def test_a_constant_is_put_back():
+    read(as_written.penalty_as_a_constant)
+    assert as_written.RIDGE == 1.0
+
+
+def test_standardised_coefficients_are_said_to_be_and_their_intercept_is_judged():
+    def half_converted(X, y, alpha):
+        coef, _ = centred(X / X.std(axis=0), y, alpha)
+        return coef, y.mean() - X.mean(axis=0) @ coef
+
+    form = as_written.standardised_coefficients
+    assert verdicts(form, standardize="population") == {"fit": True}
+    assert "does not return the scales" in remark(form)
+    assert verdicts(half_converted, standardize="population") == {"fit": False}
+
+
+def misspelt(X, y, alpha):
+    return np.linalg.solve(X.T @ X + alpah * np.eye(X.shape[1]), X.T @ y)  # noqa: F821
+
+
+def identity_of_the_rows(y, X, alpha):
+    return np.linalg.solve(X.T @ X + alpha * np.eye(len(X)), X.T @ y)
+
+
+def leaves_out_the_transpose(X, y, alpha):
+    # On the transpose of X, these are the right dual coefficients.
+    return np.linalg.inv(X.T @ X + alpha * np.eye(X.shape[1])) @ y
+
+
+class CallsWhatIsGone:
+    def __init__(self, alpha=1.0):
+        self.alpha = alpha
+
+    def fit(self, X, y):
+        self.w = np.linalg.solve_ridge(X, y, self.alpha)
+
+
+@pytest.mark.parametrize(
+    "broken", [misspelt, identity_of_the_rows, leaves_out_the_transpose, CallsWhatIsGone]
+)
+def test_code_that_raises_by_its_own_fault_fails(broken):
+    report = check(broken, profile="quick", only="returns", explain=False, fail_fast=True)
+    assert report.verdict == "failed"
+    assert "Traceback" in str(report)
+
+
+def test_code_for_one_feature_is_not_blamed_for_raising():
+    def line(x, y, alpha):
+        return sum(float(a) * b for a, b in zip(x, y, strict=True)) / (x @ x + alpha)
+
+    with pytest.raises(UsageError, match="one feature only"):
+        read(line)
+
+
+def on_unit_rows(X, y, alpha):
+    return slopes(X / np.linalg.norm(X, axis=1, keepdims=True), y, alpha)
+
+
+def huber(X, y, alpha):
+    weights = np.ones(len(y))
+    for _ in range(40):
+        coef, intercept = centred(X, y, alpha, weights)
+        weights = 1 / np.maximum(np.abs(y - X @ coef - intercept), 0.3)
+    return coef, intercept
+
+
+def labels(X, y, X_test, alpha):
+    return np.sign(X_test @ slopes(X, y, alpha))
+
+
+def never_below_zero(X, y, X_test, alpha):
+    return np.clip(X_test @ slopes(X, y, alpha), 0, None)
+
+
+def shrinks_the_mean(X, y, X_test, alpha):
+    Z, new = (np.c_[(rows - X.mean(0)) / X.std(0), np.ones(len(rows))] for rows in (X, X_test))
+    return new @ slopes(Z, y, alpha)
+
+
+@pytest.mark.parametrize(
+    ("model", "words"),
+    [
+        (on_unit_rows, "each row to length 1"),
+        (huber, "outlier"),
+        (labels, "class labels"),
+        (never_below_zero, "clips"),
+        (shrinks_the_mean, "penalises the intercept"),
+    ],
+)
+def test_another_model_is_told_so(model, words):
+    with pytest.raises(UsageError, match=f"not linear ridge.*{words}"):
+        read(model)
+
+
+def wrong_on_unit_rows(X, y, alpha):
+    return 1.2 * on_unit_rows(X, y, alpha)
+
+
+def drops_a_row(X, y, alpha):
+    return slopes(np.delete(X, 7 % len(y), 0), np.delete(y, 7 % len(y)), alpha)
+
+
+def truncates(X, y, X_test, alpha):
+    return (1e3 * X_test @ slopes(X, y, alpha)).astype(int) / 1e3
+
+
+def wrong_and_shrinks_the_mean(X, y, X_test, alpha):
+    return shrinks_the_mean(X, y + (y - y.mean()) / 5, X_test, alpha)
+
+
+@pytest.mark.parametrize(
+    "wrong", [wrong_on_unit_rows, drops_a_row, truncates, wrong_and_shrinks_the_mean]
+)
+def test_a_fault_that_resembles_another_model_is_judged(wrong):
+    assert list(verdicts(wrong).values()) == [False]
+
+
+@pytest.mark.parametrize("factor", [1, 1.1])
+def test_the_coefficients_of_a_classifier_are_judged(factor):
+    class Classifier:
+        def __init__(self, alpha):
+            self.alpha = alpha
+
+        def fit(self, X, y):
+            self.w = factor * slopes(X, y, self.alpha)
+
+        def predict(self, X):
+            return np.sign(X @ self.w)
+
+    assert verdicts(Classifier) == {"fit": factor == 1}
+    assert "predictions went unchecked" in remark(Classifier)
+
+
+@pytest.mark.parametrize("slip", [1, 1.2])
+def test_a_descent_that_stops_short_is_wrong_and_is_told_if_its_gradient_is_right(slip):
+    def descend(X, y, l2, lr=1e-3, epochs=50):
+        w = np.zeros(X.shape[1])
+        for _ in range(epochs):
+            w -= lr * (X.T @ (X @ w - slip * y) / len(y) + l2 * w)
+        return w
+
+    assert verdicts(descend, penalty="mean") == {"fit": False}
+    assert ("not at its gradient" in remark(descend)) == (slip == 1)
+
+
+def guarded(scales_of):
+    def fit(X, y, lam):
+        scales = scales_of(X.std(axis=0))
+        coef, intercept = centred(X / scales, y, lam)
+        return coef / scales, intercept
+
+    return fit
+
+
+@pytest.mark.parametrize(
+    ("scales_of", "formula"),
+    [
+        (lambda sd: sd + 1e-12, "lam*(1+1e-12/sd_x)**2"),
+        (lambda sd: np.sqrt(sd**2 + 1e-8), "lam*(1+1e-8/sd_x**2)"),
+        (lambda sd: np.maximum(sd, 1e-6), "lam*max(1,1e-6/sd_x)**2"),
+        (lambda sd: np.where(sd < 1e-9, 1, sd), "lam*where(sd_x<1e-9,1/sd_x**2,1)"),
+        (lambda sd: np.where(sd < 1e-6, 7 * sd, sd), "sum"),
+    ],
+)
+def test_a_guard_on_the_scales_is_named_and_a_fault_there_is_not(scales_of, formula):
+    assert str(probe(guarded(scales_of)).match.convention.penalty) == formula
+
+
+def test_a_guard_is_another_objective_under_which_it_passes():
+    report = check(guarded(lambda sd: sd + 1e-8), profile="quick", only="matches_oracle")
+    assert (report.verdict, report.other.verdict) == ("failed", "passed")
