@@ -51,7 +51,7 @@ def test_a_guess_is_reported_and_stands_only_if_the_answer_is_ridge():
     def not_factors(X, y, lam, penalty_factor):
         return slopes(X, y, lam) + 0.1 * y.mean() * penalty_factor
 
-    assert "sets penalty_factor so that" in remark(as_written.penalty_factors)
+    assert "chose penalty_factor" in remark(as_written.penalty_factors)
     with pytest.raises(UsageError, match="--with penalty_factor=VALUE"):
         read(not_factors)
 
@@ -78,6 +78,21 @@ def test_standardised_coefficients_are_said_to_be_and_their_intercept_is_judged(
     assert verdicts(form, standardize="population") == {"fit": True}
     assert "does not return the scales" in remark(form)
     assert verdicts(half_converted, standardize="population") == {"fit": False}
+
+
+def test_the_means_and_scales_that_come_with_a_fit_are_judged_with_it():
+    def forms(slip):
+        def with_means(X, y, lam):
+            return {"w": centred(X, y, lam)[0], "b": y.mean(), "x_mean": slip * X.mean(axis=0)}
+
+        def with_scales(X, y, lam):
+            mu, sd = slip * X.mean(axis=0), X.std(axis=0)
+            return np.r_[y.mean(), centred(X / sd, y, lam)[0]], mu, sd
+
+        return [verdicts(with_means), verdicts(with_scales, standardize="population")]
+
+    assert forms(1) == [{"fit": True}] * 2
+    assert forms(0) == [{"fit": False}] * 2
 
 
 def misspelt(X, y, alpha):
@@ -138,6 +153,10 @@ def never_below_zero(X, y, X_test, alpha):
     return np.clip(X_test @ slopes(X, y, alpha), 0, None)
 
 
+def on_logarithms(X, y, X_test, alpha):
+    return np.expm1(X_test @ slopes(X, np.log1p(y), alpha))
+
+
 def shrinks_the_mean(X, y, X_test, alpha):
     Z, new = (np.c_[(rows - X.mean(0)) / X.std(0), np.ones(len(rows))] for rows in (X, X_test))
     return new @ slopes(Z, y, alpha)
@@ -148,6 +167,7 @@ def shrinks_the_mean(X, y, X_test, alpha):
     [
         (on_unit_rows, "each row to length 1"),
         (huber, "outlier"),
+        (on_logarithms, "logarithm of y"),
         (labels, "class labels"),
         (never_below_zero, "clips"),
         (shrinks_the_mean, "penalises the intercept"),
@@ -166,6 +186,10 @@ def drops_a_row(X, y, alpha):
     return slopes(np.delete(X, 7 % len(y), 0), np.delete(y, 7 % len(y)), alpha)
 
 
+def wrong_on_logarithms(X, y, alpha):
+    return slopes(X, np.log(np.abs(y)), alpha) * 1.1
+
+
 def truncates(X, y, X_test, alpha):
     return (1e3 * X_test @ slopes(X, y, alpha)).astype(int) / 1e3
 
@@ -175,7 +199,8 @@ def wrong_and_shrinks_the_mean(X, y, X_test, alpha):
 
 
 @pytest.mark.parametrize(
-    "wrong", [wrong_on_unit_rows, drops_a_row, truncates, wrong_and_shrinks_the_mean]
+    "wrong",
+    [wrong_on_unit_rows, drops_a_row, wrong_on_logarithms, truncates, wrong_and_shrinks_the_mean],
 )
 def test_a_fault_that_resembles_another_model_is_judged(wrong):
     assert list(verdicts(wrong).values()) == [False]

@@ -7,7 +7,6 @@ is a penalty formula.
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
-from itertools import product
 
 import numpy as np
 
@@ -19,11 +18,15 @@ from ridgecheck.operations import Operation
 from ridgecheck.problems.examples import example
 from ridgecheck.problems.problem import Problem
 
-# Added to the spread, or to the variance; a floor; and a threshold below which 1 is used.
-FACTORS = ("(1+{c}/{s})**2", "(1+{c}/{s}**2)", "max(1,{c}/{s})**2", "where({s}<{c},1/{s}**2,1)")
+# Each with the decades of its constant that a check can notice.
+FACTORS = {
+    "(1+{c}/{s})**2": range(3, 17),  # added to the spread
+    "(1+{c}/{s}**2)": range(3, 25),  # added to the variance
+    "max(1,{c}/{s})**2": range(3, 12),  # a floor
+    "where({s}<{c},1/{s}**2,1)": range(3, 12),  # a threshold, below which it divides by 1
+}
 SPREADS = {"population": "sd_x", "sample": "(sd_x*sqrt(n/(n-1)))", "rms": "rms_x"}
 FORMULAS = {"sum": "lam", "mean": "n*lam", "squared": "lam**2"}
-DECADES = range(3, 14)
 
 
 @cache
@@ -57,6 +60,7 @@ def conventions(plain: Convention) -> Iterator[Convention]:
     if not plain.standardize:
         return
     penalty = FORMULAS.get(str(plain.penalty), str(plain.penalty))
-    for factor, decade in product(FACTORS, DECADES):
-        text = factor.format(c=f"1e-{decade}", s=SPREADS[plain.standardize])
-        yield replace(plain, penalty=Formula(f"{penalty}*{text}"))
+    for factor, decades in FACTORS.items():
+        for decade in decades:
+            text = factor.format(c=f"1e-{decade}", s=SPREADS[plain.standardize])
+            yield replace(plain, penalty=Formula(f"{penalty}*{text}"))

@@ -112,7 +112,7 @@ def _showing_a_guard(solver: Solver, calls: list[Call]) -> list[Call]:
 
 
 def _guarded(match: Match, call: Call) -> Match:
-    if misfit([call], match.convention) > LOOSE:
+    if misfit([call], match.convention) > 10 * CLOSE:
         for convention in guards.conventions(match.convention):
             if (error := misfit([call], convention)) < CLOSE:
                 return Match(convention, max(error, match.error))

@@ -1,16 +1,18 @@
 """Proposing how an operation's result is made from the leaves of a call."""
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 from typing import NamedTuple
 
 from ridgecheck.operations import Operation
 from ridgecheck.reading.calls import Call
 from ridgecheck.reading.leaves import Leaf
-from ridgecheck.reading.names import SCALES
+from ridgecheck.reading.names import CENTRES, SCALES
 
 # The score of cross-validation, from its held-out predictions.
 POOLED = "np.mean((y - np.reshape({}, y.shape)) ** 2)"
 
+MEANS = "X.mean(axis=0)"
 SPREADS = "X.std(axis=0)", "X.std(axis=0, ddof=1)"
 
 
@@ -23,25 +25,27 @@ class Answer(NamedTuple):
     second: Leaf | None = None  # the intercept, if it is apart
     multiplier: Leaf | None = None
     transform: str = "{}"
-    scales: str = ""  # source text for the spreads, if it is a fit to standardised columns
+    # Source text, if it is a fit to columns that were divided by these, or had these taken off.
+    scales: str = ""
+    means: str = ""
     is_exact_shape: bool = False
     takes_many_targets: bool = False
     is_verbatim: bool = False  # what the function returns, as documented
 
     @property
     def cost(self) -> float:
-        unusual = (self.transform != "{}", self.intercept_at, self.is_transposed, self.scales)
+        unusual = (self.transform != "{}", self.intercept_at, self.is_transposed, self.means)
         return self.leaf.cost + sum(map(bool, unusual)) / 5 - bool(self.second) / 20
 
     @property
     def reads_shapes(self) -> bool:
         """Its statements use X or y."""
-        return self.takes_many_targets or self.transform != "{}" or bool(self.scales)
+        return self.takes_many_targets or self.transform != "{}" or self.is_unweighted
 
     @property
     def is_unweighted(self) -> bool:
         """Its statements take plain means over the rows."""
-        return self.transform == POOLED or bool(self.scales)
+        return self.transform == POOLED or self.means == MEANS
 
     @property
     def results(self) -> str:
@@ -69,7 +73,8 @@ class Answer(NamedTuple):
         lines.append(f"{self.results} = {', '.join(parts)}")
         if self.scales:
             lines.append(f"coef = (coef.T / {self.scales}).T")
-            lines += ["intercept = intercept - X.mean(axis=0) @ coef"] * (len(parts) > 1)
+        if self.means and len(parts) > 1:
+            lines.append(f"intercept = intercept - {self.means} @ coef")
         return lines
 
     def _shaped(self, text: str) -> str:
@@ -106,9 +111,13 @@ def answers(
     ]
     multipliers: Sequence[Leaf | None] = numbers if "lam" in operation.results[1:] else [None]
     if operation.may_return_intercept and not any(leaf.is_prediction for leaf in leaves):
-        scales = [leaf for leaf in leaves if leaf.shape == shape and SCALES.search(leaf.name)]
+        scales = [each for each in leaves if SCALES.search(each.name) and "{" not in each.source]
+        of_y = ["", *(f" * {_number(each)}" for each in scales if each in numbers)]
         transforms += tuple(
-            f"({{}}.T / {leaf.source}).T" for leaf in scales if "{" not in leaf.source
+            f"({{}}.T / {each.source}).T{factor}"
+            for factor in of_y
+            for each in scales
+            if each.shape == shape
         )
     layouts = [("", shape)] * (not call.form.ones or "coef" not in operation.results)
     if "coef" in operation.results:
@@ -136,10 +145,20 @@ def answers(
                 yield from (each._replace(transform=transform) for transform in transforms)
 
 
-def in_standard_units(answer: Answer, call: Call, leaves: Sequence[Leaf]) -> Iterator[Answer]:
-    """The same fit, taken to be for standardised columns, unless it predicts too."""
-    is_raw = answer.transform != "{}" or call.takes_weights or call.form.ones
-    if not (is_raw or any(leaf.is_prediction for leaf in leaves)):
-        returned = [leaf.source for leaf in leaves if leaf.shape and SCALES.search(leaf.name)]
-        scales = [f"np.ravel({each})" for each in returned if answer.intercept_at]
-        yield from (answer._replace(scales=each) for each in (scales if returned else SPREADS))
+def in_own_units(
+    answer: Answer, call: Call, leaves: Sequence[Leaf], spreads: Sequence[str]
+) -> Iterator[Answer]:
+    """The same fit, taken to be for centred or standardised columns, unless it predicts too.
+    `spreads` may stand in for scales that it does not return."""
+    if answer.transform != "{}" or call.form.ones or any(leaf.is_prediction for leaf in leaves):
+        return
+    vectors = [leaf for leaf in leaves if max(leaf.shape, default=1) > 1]
+    scales, means = (
+        [f"np.ravel({leaf.source})" for leaf in vectors if names.search(leaf.name)]
+        for names in (SCALES, CENTRES)
+    )
+    if answer.intercept_at or answer.second:
+        pairs = product(scales or [""], means)
+        yield from (answer._replace(scales=scale, means=mean) for scale, mean in pairs)
+    if not (scales or call.takes_weights):
+        yield from (answer._replace(scales=each, means=MEANS) for each in spreads)

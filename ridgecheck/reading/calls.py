@@ -5,7 +5,7 @@ from itertools import groupby
 from keyword import iskeyword
 from typing import NamedTuple, TypeAlias
 
-from ridgecheck.reading.fillers import NEW_FRAME, Filler
+from ridgecheck.reading.fillers import Filler
 from ridgecheck.reading.forms import Container, Form
 from ridgecheck.reading.names import meaning
 from ridgecheck.reading.sites import Site, Slot
@@ -137,7 +137,8 @@ class Call(NamedTuple):
 
     @property
     def takes_new_rows(self) -> bool:
-        return any(value in (NEW_ROWS, NEW_RESPONSE, NEW_FRAME) for _, value in self.binding.values)
+        is_filled = any(each.takes_new_rows for each in self.binding.fillers)
+        return is_filled or bool(self.binding.slot(NEW_ROWS) or self.binding.slot(NEW_RESPONSE))
 
     @property
     def takes_weights(self) -> bool:

@@ -33,8 +33,14 @@ class Filler(NamedTuple):
     def is_data(self) -> bool:
         """It only says which the data are."""
         return (
-            self.kind == "frame" or self.holds_design or self in (_NAMES, _RESPONSE_NAME, _LABELS)
+            self.kind == "frame"
+            or self.holds_design
+            or self in (_NAMES, _RESPONSE_NAME, _LABELS, _NEW_ROWS)
         )
+
+    @property
+    def takes_new_rows(self) -> bool:
+        return "X_new" in self.text
 
     @property
     def takes_folds(self) -> bool:
@@ -51,6 +57,8 @@ class Filler(NamedTuple):
 
 _SVD = "np.linalg.svd({X}, full_matrices=False)"
 _EIGH = "np.linalg.eigh({X}.T @ {X})"
+# `n` may be either.
+ROWS, COLUMNS = Filler("len(X)"), Filler("{p}", is_guess=True)
 FOLDS = Filler("folds")
 _SPLITS = Filler("[(np.delete(np.arange(len(y)), rows), rows) for rows in folds]")
 # Groups need not be folds.
@@ -63,6 +71,7 @@ _NAMES = Filler("[f'x{{j}}' for j in range({p})]")
 _RESPONSE_NAME = Filler("'y'", is_guess=True)
 _FRAME = Filler("pandas.DataFrame({X}).add_prefix('x').assign(y={y})", "frame", True)
 NEW_FRAME = Filler("pandas.DataFrame(X_new).add_prefix('x').assign(y=0.0)", "frame", True)
+_NEW_ROWS = Filler("X_new", "matrix", True)
 _SUM = "(?:s|sum|total)"
 _COUNT = "(?:n|num|nb)"
 # Those that follow from the data.
@@ -80,7 +89,7 @@ _DERIVED = {
     r"uty": Filler(f"{_SVD}[0].T @ {{y}}", "like y"),
     r"e(ig(en)?)?val(ue)?s": Filler(f"{_EIGH}[0]", "vector"),
     r"e(ig(en)?)?vec(tor)?s": Filler(f"{_EIGH}[1]", "matrix"),
-    rf"n|m|count|{_COUNT}(samples?|rows|obs|train|points|examples)": Filler("len(X)"),
+    rf"n|m|count|{_COUNT}(samples?|rows|obs|train|points|examples)": ROWS,
     rf"p|d|dim|{_COUNT}(feat\w*|cols|columns|dims?|inputs?)": Filler("{p}"),
     r"(in(put)?|feat(ure)?|state)(dim|size|features)": Filler("{p}"),
     rf"{_COUNT}(outputs?|targets)|(out(put)?|target)(dim|size|features)": Filler(
@@ -96,10 +105,10 @@ _DERIVED = {
 }
 
 LINEAR_KERNELS = (
+    Filler("'linear'"),
     Filler("lambda A, B, *_, **__: A @ B.T"),
     Filler("lambda A, B, *_, **__: A.T @ B"),
     Filler("lambda A: A @ A.T"),
-    Filler("'linear'", is_guess=True),
 )
 EQUAL_SHARES = Filler("np.full(len(y), 1 / len(y))", "vector", True)
 _SAME, _ZERO, _ONE = (Filler(text, is_guess=True) for text in ("lam", "0.0", "1.0"))
@@ -115,12 +124,11 @@ _NEUTRAL = {
     r"kern(el)?(f|fn|fun\w*|type|name)?|kf(n|unc)|cov(fn|func\w*)": LINEAR_KERNELS,
     r"(x|feat(ure)?|predictor)?(cols|columns)|feat(ure)?s|predictors": (_NAMES,),
     r"(y|target|label|response|outcome)(col(umn)?|name)|target|label|response": (_RESPONSE_NAME,),
+    r"x[t2s]|z": (_NEW_ROWS,),
     r"test(df|frame)?|dftest": (NEW_FRAME,),
-    r"k": (LINEAR_KERNELS[0], ONE_ROW_TO_A_FOLD),
+    r"k": (LINEAR_KERNELS[1], ONE_ROW_TO_A_FOLD),
     rf"({_COUNT}|k)(folds?|splits)|cv": (ONE_ROW_TO_A_FOLD,),
-    rf"(res(ervoir)?|hidden)(dim|size)|{_COUNT}?(units|nodes|neurons|reservoir)": (
-        Filler("{p}", is_guess=True),
-    ),
+    rf"(res(ervoir)?|hidden)(dim|size)|{_COUNT}?(units|nodes|neurons|reservoir)": (COLUMNS,),
     r"(fit|add|use|with|has|include)(intercept|bias|const\w*)|intercept": (
         Filler("True", is_guess=True),
     ),

@@ -42,7 +42,7 @@ def documented(search: Search) -> Reading:
 
 
 def raising(search: Search, call: Call) -> Reading:
-    """For a call that gives no result to read."""
+    """For a call that gives no result to read, and so none for a baseline to pin."""
     operation = next(
         each
         for each in (search.wanted, *OPERATIONS.values())
@@ -50,7 +50,7 @@ def raising(search: Search, call: Call) -> Reading:
     )
     answer = Answer(operation, Leaf("result", "", (), 0.0), 1, is_verbatim=True)
     adapters = {operation: Adapter.of(call, answer, search.variable)}
-    return Reading(search.variable, adapters, "; ".join(call.lines("f")), **_traits(search))
+    return Reading(search.variable, adapters, "", **_traits(search))
 
 
 def as_documented(search: Search) -> Option | None:
@@ -112,8 +112,8 @@ def _caveats(call: Call, answer: Answer) -> Iterator[str]:
         if not value.is_data
     ]:
         yield (
-            f"The call sets {', '.join(given)} so that it is plain ridge. Other values went "
-            "unchecked; --with gives one."
+            f"ridgecheck chose {', '.join(given)} in that call. Other values went unchecked; "
+            "--with gives one."
         )
     if answer.scales in SPREADS:
         yield (

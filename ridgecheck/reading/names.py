@@ -89,7 +89,9 @@ NOT_AN_INTERCEPT = re.compile(
     re.I,
 )
 SCORE = re.compile(r"loo|cv|err|mse|score|press|loss|crit|risk|best|val|^[eg]$", re.I)
-SCALES = re.compile(r"std|scale|sig|spread|norms|(?:^|_)x?(?:sds?|s)_?x?$", re.I)
+SCALES = re.compile(r"std|scale|sig|spread|norms|(?:^|_)[xy]?(?:sds?|s)_?[xy]?$", re.I)
+CENTRES = re.compile(r"mean|mu|cent|bar|avg|^(?:xm|mx|m)_?$", re.I)
+HELD_OUT = re.compile(r"fold|array_split|_val(id\w*)?\b", re.I)
 SCALING = re.compile(r"std|[Ss]cale|[Ss]tandardi")
 COLUMN_OF_ONES = re.compile(r"\bones\b|\b1s\b|intercept|bias|constant|offset", re.I)
 

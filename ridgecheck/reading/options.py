@@ -61,6 +61,8 @@ class Option:
         if not (self.values[0] and self.values[1]):
             return False
         if self.operation.is_choice:
+            if "[-1]" in self.answer.leaf.source:  # the last entry of a path
+                return False
             return bool(np.isclose(self.values[0][0], self.runs[0].names["lams"]).any())
         if self.operation.forms and (powers := self.operation.forms.response_powers):
             value, other = self.values[0][0], self.values[1][0]
@@ -162,7 +164,7 @@ def _claims_intercept(option: Option, has_predictions: bool) -> bool:
     if INTERCEPT.search(second.name):
         return (
             not re.match(r"(fit|use|add|has|with)_?", second.name)
-            and len(set(_seconds(option)) - {1.0}) > 0
+            and len(set(_seconds(option)) - {1.0, FIRST.lam}) > 0
         )
     result = option.runs[0].names.get("result")
     is_loss = len(_seconds(option)) == 2 and min(_seconds(option)) > 0
@@ -175,4 +177,9 @@ def _may_be_intercept(option: Option) -> bool:
     """An unclaimed number is the intercept only if that makes a ridge answer."""
     values = _seconds(option)
     is_odd = len(values) == 2 and values[0] * values[1] < 0
-    return is_odd and option.match is not None
+    if not is_odd or option.is_common:
+        return is_odd
+    plain = posed(option.operation, option.runs[0].sample)
+    coef = option.values[0][0].reshape(-1, FIRST.p)[0]
+    is_free = np.isclose(values[0], plain.y.mean() - plain.X.mean(axis=0) @ coef, 0.01)
+    return bool(is_free and option.match)

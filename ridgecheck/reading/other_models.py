@@ -10,7 +10,7 @@ import numpy as np
 
 from ridgecheck.arrays import Array, norm
 from ridgecheck.candidates.solver import Reply
-from ridgecheck.explain.probing import identify
+from ridgecheck.explain.probing import CLOSE, COMMON, identify, misfit
 from ridgecheck.operations import FIT
 from ridgecheck.reading.options import Option
 from ridgecheck.reading.searching import Search
@@ -27,10 +27,11 @@ def other_model(option: Option, search: Search) -> str:
     ask, results = partial(_ask, option, search), option.operation.results
     if "coef" in results and option.answer.rank == 1 and option.operation.penalty:
         kind = _by_optimality(ask) or _on_unit_rows(option, ask) or _resists_outliers(ask)
-        return kind or _shrinks_the_mean(option, search)
+        return kind or _shrinks_the_mean(option, search) or _on_logarithms(option, search)
     if results == ("predictions",):
         kind = post_processed(option, search) or _curved(ask) * option.is_plausible
-        return kind or _resists_outliers(ask) or _shrinks_the_mean(option, search)
+        kind = kind or _resists_outliers(ask) or _shrinks_the_mean(option, search)
+        return kind or _on_logarithms(option, search)
     if results == ("alpha",) and option.call.design == "X" and _solves_some_kernel(option, ask):
         return "it returns the dual coefficients of a kernel that is not the linear one"
     return ""
@@ -102,6 +103,23 @@ def _on_unit_rows(option: Option, ask: Ask) -> str:
             return ""
         calls.append((plain.but(X=unit, y=y), Reply((got,))))
     return "it first scales each row to length 1" if identify(calls) else ""
+
+
+def _on_logarithms(option: Option, search: Search) -> str:
+    """Given the exponential of y, it is ridge on y. It may take its predictions back."""
+    if "log" not in search.source:
+        return ""
+    for exp, log in ((np.exp, np.log), (np.expm1, np.log1p)):
+        for back in (np.asarray, *[log] * (option.operation is not FIT)):
+            calls = []
+            for sample in (FIRST, SECOND):
+                plain = posed(option.operation, sample).scaled(response=0.1)
+                if (got := _ask(option, search, sample, y=exp(plain.y))) is not None:
+                    with np.errstate(all="ignore"):
+                        calls.append((plain, Reply((back(got),))))
+            if len(calls) == 2 and any(misfit(calls, each) < CLOSE for each in COMMON):
+                return "it fits the logarithm of y"
+    return ""
 
 
 def _shrinks_the_mean(option: Option, search: Search) -> str:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from ridgecheck.operations import Operation
 from ridgecheck.reading.binding import completions, penalties
 from ridgecheck.reading.calls import DESIGN, NEW_ROWS, WEIGHT_MATRIX, WEIGHTS, Binding, Call, Value
-from ridgecheck.reading.fillers import EQUAL_SHARES, FOLDS, OTHER_FOLDS
+from ridgecheck.reading.fillers import COLUMNS, EQUAL_SHARES, FOLDS, OTHER_FOLDS, ROWS
 from ridgecheck.reading.forms import Container, Form, containers, shapes
 from ridgecheck.reading.names import meaning
 from ridgecheck.reading.sites import BESIDE_A_FIT
@@ -20,6 +20,7 @@ PLACES = ("first", "last")
 VARIANTS: dict[Value, tuple[Value, ...]] = {
     WEIGHTS: (WEIGHT_MATRIX, EQUAL_SHARES),
     FOLDS: OTHER_FOLDS,
+    ROWS: (COLUMNS,),
 }
 
 
@@ -34,9 +35,12 @@ def proposed(
     designs = _designs(binding, wanted)
     if binding.missing:  # so that the calls do not multiply
         designs, offered = designs[:1], offered[:3]
-    for design, penalty in product(designs, offered):
+    for design, holds, penalty in product(designs, (False, True), offered):
         for form, each in product(_forms(binding, target), completed):
-            yield from _variants(Call(each, form, penalty, design))
+            if not holds or (penalty != "lam" and form.container != Container()):
+                yield from _variants(
+                    Call(each, form._replace(holds_penalty=holds), penalty, design)
+                )
 
 
 def place_of_ones(target: "Target") -> str:
@@ -78,8 +82,6 @@ def _variants(call: Call) -> Iterator[Call]:
         # Any result but the dual coefficients is judged under the linear kernel.
         call = call._replace(design="X", form=call.form._replace(as_kernel=True))
     yield call
-    if call.penalty != "lam" and call.form.container != Container():
-        yield call._replace(form=call.form._replace(holds_penalty=True))
     if call.binding.site.is_update:
         yield call._replace(by_rows=True)
     for slot, value in call.binding.values:

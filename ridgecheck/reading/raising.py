@@ -32,19 +32,23 @@ def broken_call(search: Search) -> Call | None:
 
 def takes_one_feature(search: Search) -> bool:
     """The natural call raises on a matrix, and returns on a vector."""
-    for attempt in _natural(search)[:1]:
+    for attempt in search.attempts[:1]:
         names = search.run(attempt.call, FIRST).names
         vectors = {name: names[name][:, 0] for name in ("X", "X_new")}
-        return bool(attempt.error) and not search.run(attempt.call, FIRST, **vectors).error
+        return (
+            bool(attempt.error and attempt.call.is_natural)
+            and not search.run(attempt.call, FIRST, **vectors).error
+        )
     return False
 
 
 def _natural(search: Search) -> list[Attempt]:
-    """The forms of the first call, if names gave it, with at most one exception."""
+    """The forms of the first call, if it takes no further input and at most one role is unnamed."""
     if not search.attempts:
         return []
     first = search.attempts[0].call
-    is_named = first.binding.cost < 2 * UNNAMED and first.is_natural and not first.guesses
+    is_sure = first.is_natural and not (first.binding.fillers or first.takes_weights)
+    is_named = is_sure and first.binding.cost < 2 * UNNAMED
     return [each for each in search.attempts if is_named and each.call.essence == first.essence]
 
 

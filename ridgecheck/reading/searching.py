@@ -11,10 +11,11 @@ from keyword import iskeyword
 from typing import TYPE_CHECKING, Any
 
 from ridgecheck.operations import FIT, OPERATIONS, Operation
-from ridgecheck.reading.answers import Answer, answers, in_standard_units
+from ridgecheck.reading.answers import SPREADS, Answer, answers, in_own_units
 from ridgecheck.reading.binding import bindings
 from ridgecheck.reading.calls import (
     DESIGN,
+    NEW_RESPONSE,
     NEW_ROWS,
     PENALTY,
     RESPONSE,
@@ -25,7 +26,7 @@ from ridgecheck.reading.calls import (
 from ridgecheck.reading.fillers import ONE_ROW_TO_A_FOLD
 from ridgecheck.reading.holders import opened
 from ridgecheck.reading.leaves import Leaf, Walker
-from ridgecheck.reading.names import SCALING, SCORE, words
+from ridgecheck.reading.names import HELD_OUT, SCALING, SCORE, words
 from ridgecheck.reading.options import Option, exact_result, without_hiding
 from ridgecheck.reading.proposing import PLACES as PLACES
 from ridgecheck.reading.proposing import place_of_ones, proposed
@@ -58,6 +59,10 @@ class Attempt:
     options: list[Option] = field(default_factory=list)
     eligible: list[Option] = field(default_factory=list)
     judgeable: list[Option] = field(default_factory=list)
+
+    @property
+    def has_a_usual_result(self) -> bool:
+        return any(each.operation.is_usual for each in self.eligible)
 
     @property
     def is_promising(self) -> bool:
@@ -131,10 +136,12 @@ class Search:
         """After a promising call, only its form is varied: another method, parameter or kind of
         penalty that happened to be right would hide a fault in this one."""
         tried: set[object] = set()
-        promising, further = None, MOST_RETURNING
+        promising, anchor, further = False, None, MOST_RETURNING
         for first in chain(filter(None, [self.usual_call]), self._calls(self.bindings)):
             queue = [first]
             for call in queue:
+                if anchor not in (None, call.essence) or (promising and call.guesses):
+                    continue
                 # Other types hold the same numbers, but np.matrix gives * another meaning.
                 alike = (
                     call.essence,
@@ -144,14 +151,15 @@ class Search:
                     "matrix" in call.form.container.matrix,
                 )
                 text = "".join(call.lines(""))
-                is_rival = promising and (promising != call.essence or call.guesses)
-                if {text, alike} & tried or is_rival:
+                if {text, alike} & tried:
                     continue
                 self.attempts.append(attempt := self.attempt(call))
                 tried |= {text} if attempt.error else {text, alike}
                 yield attempt
                 if attempt.is_promising:
-                    promising, further = call.essence, min(further, FURTHER_CALLS)
+                    promising, further = True, min(further, FURTHER_CALLS)
+                if promising or (call.guesses and call.is_natural and attempt.has_a_usual_result):
+                    anchor = call.essence
                 if (further := further - (not attempt.error)) < 0:
                     return
                 wants_ones = not attempt.error or re.search("ones|intercept|bias", attempt.error)
@@ -201,12 +209,14 @@ class Search:
 
     def _answers(self, operation: Operation, call: Call, leaves: list[Leaf]) -> Iterator[Answer]:
         rescales = not self.is_documented or not (self.wanted or self._is_named(operation))
+        # In the documented form, coefficients that were not scaled back are a fault.
+        spreads = SPREADS if SCALING.search(self.source) and not self.is_documented else ()
         others = operation.forms.other_shapes(posed(operation, FIRST)) if operation.forms else []
         for shape in (exact_result(operation).shape, *others):
             for answer in answers(operation, shape, call, leaves, rescales, FIRST.n):
                 yield answer
-                if operation is FIT and not self.is_documented and SCALING.search(self.source):
-                    yield from in_standard_units(answer, call, leaves)
+                if operation is FIT:
+                    yield from in_own_units(answer, call, leaves, spreads)
 
     def _is_named(self, operation: Operation) -> bool:
         if self.wanted or self.is_model or not operation.known_as:
@@ -237,6 +247,8 @@ class Search:
         is_declared_fit = self.is_documented and self.name == FIT.name
         # A fit that leaves out X' is the dual solution for the transpose of X.
         is_open = not (is_declared_fit or attempt.call.form.in_columns)
+        if attempt.call.binding.slot(NEW_RESPONSE):  # its numbers are scores on the new rows
+            options = [each for each in options if each.answer.rank]
         attempt.eligible = [
             each
             for each in options
@@ -247,7 +259,7 @@ class Search:
         return attempt
 
     def _has_another_criterion(self, option: Option) -> bool:
-        is_other = "fold" in self.source.lower() and not self._is_named(option.operation)
+        is_other = bool(HELD_OUT.search(self.source)) and not self._is_named(option.operation)
         is_other &= ONE_ROW_TO_A_FOLD not in option.call.binding.fillers
         return option.operation.is_choice and is_other
 

@@ -58,8 +58,9 @@ def _settle(search: Search) -> Reading:
     for attempt, option in _pairs(promising or search.attempts, "eligible"):
         numbers = (np.float32(each).tobytes() for each in option.values[0])
         distinct.setdefault((option.operation, *numbers), (attempt, option))
-    for attempt, option in list(distinct.values())[:MOST_IDENTIFIED]:
-        if option.match:
+    left = MOST_IDENTIFIED
+    for attempt, option in distinct.values():
+        if (left := left - 1 - option.operation.refits / 2) >= 0 and option.match:
             return _confirmed(search, attempt, option)
     return _wrong(search)
 

@@ -60,6 +60,10 @@ def _inputs(sample: Example) -> dict[str, Any]:
     }
 
 
+def _copied(value: Any) -> Any:
+    return value.copy() if isinstance(value, np.ndarray) else deepcopy(value)
+
+
 class Stuck(BaseException):
     """A trial call hung, or ended its program, so no further one is made."""
 
@@ -75,7 +79,7 @@ class Run:
             "np": np,
             "sample_weight": None,
             **names,
-            **deepcopy(_inputs(sample) | changes),
+            **{name: _copied(value) for name, value in (_inputs(sample) | changes).items()},
         }
         for operation in OPERATIONS.values():
             if call.design in operation.packing:
