@@ -60,7 +60,8 @@ def _settle(search: Search) -> Reading:
         distinct.setdefault((option.operation, *numbers), (attempt, option))
     left = MOST_IDENTIFIED
     for attempt, option in distinct.values():
-        if (left := left - 1 - option.operation.refits / 2) >= 0 and option.match:
+        left -= 1 + option.operation.refits + (not attempt.is_promising)  # slower, or less likely
+        if left >= 0 and option.match:
             return _confirmed(search, attempt, option)
     return _wrong(search)
 
