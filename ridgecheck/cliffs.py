@@ -19,7 +19,7 @@ from ridgecheck.bounds.coefficients import column_of_ones, normal_equations_with
 from ridgecheck.bounds.comparison import Comparison, Expected
 from ridgecheck.bounds.grades import Grade
 from ridgecheck.bounds.rounding import ORTHOGONAL_ROUNDOFFS
-from ridgecheck.candidates.solver import Reply, Solver
+from ridgecheck.candidates.solver import Reply, Solver, is_huge
 from ridgecheck.errors import NoVerdict
 from ridgecheck.problems.problem import Problem
 
@@ -125,9 +125,13 @@ def _beyond_cutoffs(made: Judgement) -> bool:
             reach = max(reach, with_ones / truth.coef_norm if truth.coef_norm else np.inf)
             beside_ones = max(beside_ones, with_ones)
         singular = max(singular, reach, level * gram / truth.lam if truth.lam else 0.0)
-    if not made.problem.operation.needs_response:  # no right side damps the inverse, ones and all
-        singular = max(singular, level * expected.iteration_condition)
     miss = made.miss(Grade.STABLE)
+    # No right side damps an inverse, ones and all. But a cutoff only takes directions out of it.
+    is_lower = norm(miss.comparison.got) <= (1 + REPEATS_WITHIN) * norm(
+        miss.comparison.quantity.exact
+    )
+    if is_lower and not made.problem.operation.needs_response:
+        singular = max(singular, level * expected.iteration_condition)
     is_intercept = miss.comparison.quantity.name == "intercept"
     if made.problem.operation.is_from_residuals:  # which are what is left of y after cancellation
         reach *= (
@@ -212,6 +216,9 @@ def _walks(solver: Solver, problem: Problem) -> Iterator[Walk]:
                 lambda t: problem.with_numbers(**{name: value * easy**t}),  # noqa: B023
                 lambda hard: f"{name} passes {np.abs(getattr(hard, name)).max():.2g}",  # noqa: B023
             )
+    # Other data need another SVD at each step. The user's own are held to their digits anyway.
+    if solver.declaration.digits is not None and is_huge(problem):
+        return
     if size:
         yield from walk(
             size,

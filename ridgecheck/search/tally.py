@@ -126,6 +126,7 @@ class Tally(Totals):
         self.faults, self.known = other.faults | self.faults, other.known | self.known
         self.digests |= other.digests
         self.starved |= other.starved
+        self.out_of_reach |= other.out_of_reach
         self._reach(other.largest)
 
     def add_pass(self, law: Law, held: Held) -> None:
@@ -153,7 +154,7 @@ class Tally(Totals):
 
     def add_judgement(self, made: Judgement, recipe: Recipe | None) -> None:
         problem, point = made.problem, measure(made)
-        if not np.isfinite(made.expected.quantities[0].bounds[Grade.STABLE]).any():
+        if not np.count_nonzero(np.isfinite(made.expected.quantities[0].bounds[Grade.STABLE])):
             self.skipped["no bound is finite at any grade"] += 1
         else:
             self.digests.add(problem.digest())
