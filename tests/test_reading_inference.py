@@ -89,10 +89,18 @@ def test_the_means_and_scales_that_come_with_a_fit_are_judged_with_it():
             mu, sd = slip * X.mean(axis=0), X.std(axis=0)
             return np.r_[y.mean(), centred(X / sd, y, lam)[0]], mu, sd
 
-        return [verdicts(with_means), verdicts(with_scales, standardize="population")]
+        def in_a_tuple(X, y, lam):
+            mu, level = slip * X.mean(axis=0), y.mean()
+            return centred(X, y, lam)[0], mu, level
 
-    assert forms(1) == [{"fit": True}] * 2
-    assert forms(0) == [{"fit": False}] * 2
+        return [
+            verdicts(with_means),
+            verdicts(in_a_tuple),
+            verdicts(with_scales, standardize="population"),
+        ]
+
+    assert forms(1) == [{"fit": True}] * 3
+    assert forms(0) == [{"fit": False}] * 3
 
 
 def misspelt(X, y, alpha):

@@ -12,8 +12,8 @@ from ridgecheck.bounds.rounding import Arithmetic
 from ridgecheck.candidates.solver import Reply
 from ridgecheck.explain import probing
 from ridgecheck.explain.probing import COMMON
-from ridgecheck.operations import Operation
-from ridgecheck.reading.answers import Answer
+from ridgecheck.operations import FIT, Operation
+from ridgecheck.reading.answers import MEANS, Answer
 from ridgecheck.reading.calls import Call
 from ridgecheck.reading.leaves import Leaf
 from ridgecheck.reading.names import COEFFICIENTS, INTERCEPT, NOT_AN_INTERCEPT
@@ -133,13 +133,18 @@ def without_hiding(options: Sequence[Option], leaves: Sequence[Leaf]) -> Iterato
     fits = [each for each in options if each.operation.may_return_intercept]
     claimed = [each.answer.second for each in fits if _claims_intercept(each, has_predictions)]
     named = {each.operation for each in options if COEFFICIENTS.search(each.answer.leaf.name)}
+    centred = [each for each in fits if _has_its_centre(each)]
     for option in options:
         answer, operation = option.answer, option.operation
+        is_slopes_only = option in fits and not (answer.second or answer.intercept_at)
+        if centred and is_slopes_only and "*" not in answer.transform:  # y's scale is not undone
+            continue
         must_be_named = "coef" in operation.results and operation in named
         if must_be_named and not COEFFICIENTS.search(answer.leaf.name):
             continue
         if (
             option not in fits
+            or option in centred
             or answer.intercept_at
             or answer.transform != "{}"  # scaled coefficients come with a centred intercept
             or answer.second in (claimed or [None])
@@ -152,6 +157,14 @@ def _seconds(option: Option) -> list[float]:
     """The supposed intercept, for y and for y flipped."""
     count = len(option.operation.results)
     return [float(np.ravel(each[-1])[0]) for each in option.values[:2] if len(each) == count]
+
+
+def _has_its_centre(option: Option) -> bool:
+    """The means of X and of y come with the slopes, and together they make the intercept."""
+    second, run = option.answer.second, option.runs[0]
+    if second is None or option.answer.means in ("", MEANS):
+        return False
+    return bool(np.allclose(run.evaluate(second.source), posed(FIT, run.sample).y.mean(), 1e-5))
 
 
 def _claims_intercept(option: Option, has_predictions: bool) -> bool:
