@@ -1,12 +1,19 @@
 """Proposing how an operation's result is made from the leaves of a call."""
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 from typing import NamedTuple
 
 from ridgecheck.operations import Operation
 from ridgecheck.reading.calls import Call
 from ridgecheck.reading.leaves import Leaf
-from ridgecheck.reading.names import SCALES
+from ridgecheck.reading.names import CENTRES, SCALES
+
+# The score of cross-validation, from its held-out predictions.
+POOLED = "np.mean((y - np.reshape({}, y.shape)) ** 2)"
+
+MEANS = "X.mean(axis=0)"
+SPREADS = "X.std(axis=0)", "X.std(axis=0, ddof=1)"
 
 
 class Answer(NamedTuple):
@@ -18,14 +25,27 @@ class Answer(NamedTuple):
     second: Leaf | None = None  # the intercept, if it is apart
     multiplier: Leaf | None = None
     transform: str = "{}"
+    # Source text, if it is a fit to columns that were divided by these, or had these taken off.
+    scales: str = ""
+    means: str = ""
     is_exact_shape: bool = False
     takes_many_targets: bool = False
     is_verbatim: bool = False  # what the function returns, as documented
 
     @property
     def cost(self) -> float:
-        unusual = (self.transform != "{}", self.intercept_at, self.is_transposed)
+        unusual = (self.transform != "{}", self.intercept_at, self.is_transposed, self.means)
         return self.leaf.cost + sum(map(bool, unusual)) / 5 - bool(self.second) / 20
+
+    @property
+    def reads_shapes(self) -> bool:
+        """Its statements use X or y."""
+        return self.takes_many_targets or self.transform != "{}" or self.is_unweighted
+
+    @property
+    def is_unweighted(self) -> bool:
+        """Its statements take plain means over the rows."""
+        return self.transform == POOLED or self.means == MEANS
 
     @property
     def results(self) -> str:
@@ -50,7 +70,12 @@ class Answer(NamedTuple):
             parts.append(f"np.broadcast_to(np.squeeze({self.second.source}), y.shape[1:])")
         elif self.second:
             parts.append(_number(self.second))
-        return [*lines, f"{self.results} = {', '.join(parts)}"]
+        lines.append(f"{self.results} = {', '.join(parts)}")
+        if self.scales:
+            lines.append(f"coef = (coef.T / {self.scales}).T")
+        if self.means and len(parts) > 1:
+            lines.append(f"intercept = intercept - {self.means} @ coef")
+        return lines
 
     def _shaped(self, text: str) -> str:
         if self.is_exact_shape:
@@ -68,7 +93,12 @@ def _number(leaf: Leaf) -> str:
 
 
 def answers(
-    operation: Operation, shape: tuple[int, ...], call: Call, leaves: Sequence[Leaf], rescales: bool
+    operation: Operation,
+    shape: tuple[int, ...],
+    call: Call,
+    leaves: Sequence[Leaf],
+    rescales: bool,
+    rows: int,
 ) -> Iterator[Answer]:
     """All that give a result of the right shape."""
     wants_prediction = "X_new" in operation.labels
@@ -81,14 +111,21 @@ def answers(
     ]
     multipliers: Sequence[Leaf | None] = numbers if "lam" in operation.results[1:] else [None]
     if operation.may_return_intercept and not any(leaf.is_prediction for leaf in leaves):
-        scales = [leaf for leaf in leaves if leaf.shape == shape and SCALES.search(leaf.name)]
+        scales = [each for each in leaves if SCALES.search(each.name) and "{" not in each.source]
+        of_y = ["", *(f" * {_number(each)}" for each in scales if each in numbers)]
         transforms += tuple(
-            f"({{}}.T / {leaf.source}).T" for leaf in scales if "{" not in leaf.source
+            f"({{}}.T / {each.source}).T{factor}"
+            for factor in of_y
+            for each in scales
+            if each.shape == shape
         )
     layouts = [("", shape)] * (not call.form.ones or "coef" not in operation.results)
     if "coef" in operation.results:
         places = [call.form.ones] if call.form.ones else ["first", "last"]
         layouts += [(place, (*shape[:-1], shape[-1] + 1)) for place in places]
+    if "folds" in operation.labels and not call.takes_weights:
+        columns = (leaf for leaf in leaves if leaf.shape in ((rows,), (rows, 1)))
+        yield from (Answer(operation, leaf, 0, transform=POOLED) for leaf in columns)
     for leaf in leaves:
         if leaf.is_prediction > wants_prediction:
             continue
@@ -106,3 +143,22 @@ def answers(
                         each._replace(second=one) for one in levels if one != each.multiplier
                     )
                 yield from (each._replace(transform=transform) for transform in transforms)
+
+
+def in_own_units(
+    answer: Answer, call: Call, leaves: Sequence[Leaf], spreads: Sequence[str]
+) -> Iterator[Answer]:
+    """The same fit, taken to be for centred or standardised columns, unless it predicts too.
+    `spreads` may stand in for scales that it does not return."""
+    if answer.transform != "{}" or call.form.ones or any(leaf.is_prediction for leaf in leaves):
+        return
+    vectors = [leaf for leaf in leaves if max(leaf.shape, default=1) > 1]
+    scales, means = (
+        [f"np.ravel({leaf.source})" for leaf in vectors if names.search(leaf.name)]
+        for names in (SCALES, CENTRES)
+    )
+    if answer.intercept_at or answer.second:
+        pairs = product(scales or [""], means)
+        yield from (answer._replace(scales=scale, means=mean) for scale, mean in pairs)
+    if not (scales or call.takes_weights):
+        yield from (answer._replace(scales=each, means=MEANS) for each in spreads)

@@ -12,8 +12,8 @@ from ridgecheck.bounds.rounding import Arithmetic
 from ridgecheck.candidates.solver import Reply
 from ridgecheck.explain import probing
 from ridgecheck.explain.probing import COMMON
-from ridgecheck.operations import Operation
-from ridgecheck.reading.answers import Answer
+from ridgecheck.operations import FIT, Operation
+from ridgecheck.reading.answers import MEANS, Answer
 from ridgecheck.reading.calls import Call
 from ridgecheck.reading.leaves import Leaf
 from ridgecheck.reading.names import COEFFICIENTS, INTERCEPT, NOT_AN_INTERCEPT
@@ -61,6 +61,8 @@ class Option:
         if not (self.values[0] and self.values[1]):
             return False
         if self.operation.is_choice:
+            if "[-1]" in self.answer.leaf.source:  # the last entry of a path
+                return False
             return bool(np.isclose(self.values[0][0], self.runs[0].names["lams"]).any())
         if self.operation.forms and (powers := self.operation.forms.response_powers):
             value, other = self.values[0][0], self.values[1][0]
@@ -74,7 +76,10 @@ class Option:
     def common(self) -> probing.Match:
         """The best of the usual conventions."""
         best = probing.Match(COMMON[0], np.inf)
-        for convention in probing.common_for(self.operation) if self.calls else ():
+        conventions = probing.common_for(self.operation) if self.calls else ()
+        for convention in (
+            each for each in conventions if each.standardize or not self.answer.scales
+        ):
             if (error := probing.misfit(self.calls, convention)) < best.error:
                 best = probing.Match(convention, error)
             if error <= min(self._limit, CLOSE_FOR_A_NUMBER):
@@ -90,7 +95,7 @@ class Option:
         """Under any convention that can be named, which takes longer to find."""
         if self.is_common:
             return self.common
-        if self.operation.probing_order is None or not self.is_plausible:
+        if self.operation.probing_order is None or not (self.is_plausible and self._limit):
             return None
         calls = self.calls
         if (
@@ -101,10 +106,16 @@ class Option:
                 for each, got in calls
             ]
         found = probing.identify(calls)
-        return found if found and found.error <= self._limit else None
+        # Among so many formulas, one may come near a guess's answer by chance.
+        limit = min(self._limit, probing.CLOSE) if self.call.guesses else self._limit
+        if not found or found.error > limit:
+            return None
+        return found if found.convention.standardize or not self.answer.scales else None
 
     @property
     def _limit(self) -> float:
+        if self.call.guesses and len(self.calls) < 2:
+            return 0.0
         if self.answer.rank:
             return probing.LOOSE
         return CLOSE_FOR_A_NUMBER * self.operation.has_one_answer
@@ -122,13 +133,18 @@ def without_hiding(options: Sequence[Option], leaves: Sequence[Leaf]) -> Iterato
     fits = [each for each in options if each.operation.may_return_intercept]
     claimed = [each.answer.second for each in fits if _claims_intercept(each, has_predictions)]
     named = {each.operation for each in options if COEFFICIENTS.search(each.answer.leaf.name)}
+    centred = [each for each in fits if _has_its_centre(each)]
     for option in options:
         answer, operation = option.answer, option.operation
+        is_slopes_only = option in fits and not (answer.second or answer.intercept_at)
+        if centred and is_slopes_only and "*" not in answer.transform:  # y's scale is not undone
+            continue
         must_be_named = "coef" in operation.results and operation in named
         if must_be_named and not COEFFICIENTS.search(answer.leaf.name):
             continue
         if (
             option not in fits
+            or option in centred
             or answer.intercept_at
             or answer.transform != "{}"  # scaled coefficients come with a centred intercept
             or answer.second in (claimed or [None])
@@ -143,6 +159,14 @@ def _seconds(option: Option) -> list[float]:
     return [float(np.ravel(each[-1])[0]) for each in option.values[:2] if len(each) == count]
 
 
+def _has_its_centre(option: Option) -> bool:
+    """The means of X and of y come with the slopes, and together they make the intercept."""
+    second, run = option.answer.second, option.runs[0]
+    if second is None or option.answer.means in ("", MEANS):
+        return False
+    return bool(np.allclose(run.evaluate(second.source), posed(FIT, run.sample).y.mean(), 1e-5))
+
+
 def _claims_intercept(option: Option, has_predictions: bool) -> bool:
     """A model that predicts may keep its intercept for centred columns, except as `intercept_`."""
     second = option.answer.second
@@ -153,7 +177,7 @@ def _claims_intercept(option: Option, has_predictions: bool) -> bool:
     if INTERCEPT.search(second.name):
         return (
             not re.match(r"(fit|use|add|has|with)_?", second.name)
-            and len(set(_seconds(option)) - {1.0}) > 0
+            and len(set(_seconds(option)) - {1.0, FIRST.lam}) > 0
         )
     result = option.runs[0].names.get("result")
     is_loss = len(_seconds(option)) == 2 and min(_seconds(option)) > 0
@@ -166,4 +190,9 @@ def _may_be_intercept(option: Option) -> bool:
     """An unclaimed number is the intercept only if that makes a ridge answer."""
     values = _seconds(option)
     is_odd = len(values) == 2 and values[0] * values[1] < 0
-    return is_odd and option.match is not None
+    if not is_odd or option.is_common:
+        return is_odd
+    plain = posed(option.operation, option.runs[0].sample)
+    coef = option.values[0][0].reshape(-1, FIRST.p)[0]
+    is_free = np.isclose(values[0], plain.y.mean() - plain.X.mean(axis=0) @ coef, 0.01)
+    return bool(is_free and option.match)
