@@ -8,11 +8,7 @@ import numpy as np
 
 from ridgecheck.arrays import Array
 from ridgecheck.bounds.canonical import canonical_forms
-from ridgecheck.bounds.coefficients import (
-    coefficient_bounds,
-    intercept_bounds,
-    prediction_bounds,
-)
+from ridgecheck.bounds.coefficients import coefficient_bounds, intercept_bounds, prediction_bounds
 from ridgecheck.bounds.comparison import Comparison, Expected, Quantity
 from ridgecheck.bounds.conditioning import UNCLEAR_RANK
 from ridgecheck.bounds.rounding import FLOAT64, Rounding

@@ -15,14 +15,7 @@ from ridgecheck.candidates.solver import Solver
 from ridgecheck.conventions import Convention
 from ridgecheck.errors import NoVerdict, UsageError
 from ridgecheck.explain.precision import fewer_bits
-from ridgecheck.explain.probing import (
-    Match,
-    common_for,
-    identify,
-    misfit,
-    observe,
-    telling,
-)
+from ridgecheck.explain.probing import Match, common_for, identify, misfit, observe, telling
 from ridgecheck.judge import judge
 from ridgecheck.operations import OPERATIONS, Operation
 from ridgecheck.options import flags

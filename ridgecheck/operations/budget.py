@@ -9,16 +9,9 @@ from typing import Any
 import numpy as np
 
 from ridgecheck.arrays import Array, norm
-from ridgecheck.bounds.answers import (
-    coefficients,
-    expected,
-    has_noisy_null_space,
-)
+from ridgecheck.bounds.answers import coefficients, expected, has_noisy_null_space
 from ridgecheck.bounds.canonical import Canonical, canonical_forms
-from ridgecheck.bounds.coefficients import (
-    coefficient_bounds,
-    intercept_bounds,
-)
+from ridgecheck.bounds.coefficients import coefficient_bounds, intercept_bounds
 from ridgecheck.bounds.comparison import Comparison, Expected, Quantity
 from ridgecheck.bounds.conditioning import UNCLEAR_RANK
 from ridgecheck.bounds.grades import Grade, ladder
@@ -33,22 +26,12 @@ from ridgecheck.bounds.rounding import Rounding
 from ridgecheck.bounds.truth import Truth, check_range
 from ridgecheck.conventions import Convention, Form
 from ridgecheck.errors import NoVerdict
-from ridgecheck.laws.law import (
-    Held,
-    Outcome,
-    all_of,
-    at_most,
-    equal,
-)
+from ridgecheck.laws.law import Held, Outcome, all_of, at_most, equal
 from ridgecheck.laws.trial import Trial
-from ridgecheck.operations.engines import (
-    mpmath_by_target,
-)
+from ridgecheck.operations.engines import mpmath_by_target
 from ridgecheck.operations.fit import FIT
 from ridgecheck.operations.operation import USUAL_CAPABILITIES, Effort, Forms, Operation
-from ridgecheck.problems.arguments import (
-    NORM_BUDGET,
-)
+from ridgecheck.problems.arguments import NORM_BUDGET
 from ridgecheck.problems.problem import Problem
 
 INTERCEPT_SECOND = Form(("coef", "intercept", "lam"))

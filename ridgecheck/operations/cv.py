@@ -6,10 +6,7 @@ from typing import Any
 import numpy as np
 
 from ridgecheck.arrays import Array, norm
-from ridgecheck.bounds.answers import (
-    expected,
-    truths,
-)
+from ridgecheck.bounds.answers import expected, truths
 from ridgecheck.bounds.comparison import Comparison, Expected, Quantity
 from ridgecheck.bounds.grades import Grade, from_grade, ladder
 from ridgecheck.bounds.held_out import (
@@ -24,21 +21,13 @@ from ridgecheck.bounds.terms import first_order, term
 from ridgecheck.bounds.truth import Truth
 from ridgecheck.conventions import Convention
 from ridgecheck.errors import NoVerdict
-from ridgecheck.laws.law import (
-    Outcome,
-    equal,
-)
+from ridgecheck.laws.law import Outcome, equal
 from ridgecheck.laws.trial import Trial
-from ridgecheck.operations.engines import (
-    mpmath_by_target,
-)
+from ridgecheck.operations.engines import mpmath_by_target
 from ridgecheck.operations.fit import FIT, held_out_by_fit
 from ridgecheck.operations.loo import LOO, loo_score
 from ridgecheck.operations.operation import USUAL_CAPABILITIES, Effort, Operation
-from ridgecheck.problems.arguments import (
-    FOLDS,
-    PENALTY,
-)
+from ridgecheck.problems.arguments import FOLDS, PENALTY
 from ridgecheck.problems.problem import Problem
 
 

@@ -8,9 +8,7 @@ import numpy as np
 import ridgecheck
 from ridgecheck.arrays import Array
 from ridgecheck.bounds.answers import expected, require_own_penalty, truths
-from ridgecheck.bounds.coefficients import (
-    with_stopping,
-)
+from ridgecheck.bounds.coefficients import with_stopping
 from ridgecheck.bounds.comparison import Expected, Quantity
 from ridgecheck.bounds.rounding import Rounding
 from ridgecheck.bounds.terms import first_order, term

@@ -9,9 +9,7 @@ import numpy as np
 import ridgecheck
 from ridgecheck.arrays import Array, norm, norms
 from ridgecheck.bounds.answers import expected, truths
-from ridgecheck.bounds.coefficients import (
-    residual_bounds,
-)
+from ridgecheck.bounds.coefficients import residual_bounds
 from ridgecheck.bounds.comparison import Expected, Quantity, nearest
 from ridgecheck.bounds.grades import Grade, ladder
 from ridgecheck.bounds.held_out import expanded_squares, require_squarable, squared_bounds

@@ -6,9 +6,7 @@ import numpy as np
 
 import ridgecheck
 from ridgecheck.arrays import Array, norm
-from ridgecheck.bounds.answers import (
-    by_target,
-)
+from ridgecheck.bounds.answers import by_target
 from ridgecheck.bounds.canonical import Canonical, canonical_forms
 from ridgecheck.bounds.comparison import Comparison, Expected, Quantity, nearest
 from ridgecheck.bounds.rounding import Rounding
@@ -17,22 +15,12 @@ from ridgecheck.bounds.terms import first_order, term
 from ridgecheck.bounds.truth import require_in_range
 from ridgecheck.conventions import Convention
 from ridgecheck.errors import NoVerdict
-from ridgecheck.laws.law import (
-    RAW_COLUMNS,
-    Need,
-    Outcome,
-    equal,
-)
+from ridgecheck.laws.law import RAW_COLUMNS, Need, Outcome, equal
 from ridgecheck.laws.trial import Trial
-from ridgecheck.operations.engines import (
-    mpmath_by_target,
-)
+from ridgecheck.operations.engines import mpmath_by_target
 from ridgecheck.operations.fit import FIT, fitted
 from ridgecheck.operations.operation import USUAL_CAPABILITIES, Effort, Operation, Remedy
-from ridgecheck.problems.arguments import (
-    KERNEL_MATRIX,
-    PENALTY,
-)
+from ridgecheck.problems.arguments import KERNEL_MATRIX, PENALTY
 from ridgecheck.problems.problem import Problem
 
 

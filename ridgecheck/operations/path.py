@@ -10,10 +10,7 @@ from ridgecheck.bounds.answers import coefficients, expected_fit, rank_decision,
 from ridgecheck.bounds.comparison import Expected, Quantity
 from ridgecheck.bounds.rounding import Rounding
 from ridgecheck.conventions import Convention
-from ridgecheck.laws.law import (
-    Outcome,
-    equal,
-)
+from ridgecheck.laws.law import Outcome, equal
 from ridgecheck.laws.trial import Trial
 from ridgecheck.operations.engines import mpmath_by_target, reference_formula
 from ridgecheck.operations.fit import FIT

@@ -7,39 +7,22 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ridgecheck.arrays import Array
-from ridgecheck.bounds.answers import (
-    expected,
-)
+from ridgecheck.bounds.answers import expected
 from ridgecheck.bounds.canonical import canonical_forms
 from ridgecheck.bounds.comparison import Comparison, Expected, Quantity, nearest
 from ridgecheck.bounds.grades import Grade
-from ridgecheck.bounds.held_out import (
-    loo_residuals,
-    require_squarable,
-    root_mean_square,
-)
+from ridgecheck.bounds.held_out import loo_residuals, require_squarable, root_mean_square
 from ridgecheck.bounds.rounding import Rounding
 from ridgecheck.bounds.truth import Truth
 from ridgecheck.conventions import Convention
 from ridgecheck.errors import NoVerdict
-from ridgecheck.laws.law import (
-    Need,
-    Outcome,
-    all_of,
-    at_most,
-)
+from ridgecheck.laws.law import Need, Outcome, all_of, at_most
 from ridgecheck.laws.trial import Trial
-from ridgecheck.operations.engines import (
-    mpmath_by_target,
-    reference_formula,
-    single_targets,
-)
+from ridgecheck.operations.engines import mpmath_by_target, reference_formula, single_targets
 from ridgecheck.operations.gcv import GCV, counted_rows, counting_every_row
 from ridgecheck.operations.loo import LOO, loo_score
 from ridgecheck.operations.operation import Effort, Operation
-from ridgecheck.problems.arguments import (
-    PENALTY_GRID,
-)
+from ridgecheck.problems.arguments import PENALTY_GRID
 from ridgecheck.problems.problem import Problem
 
 SCORES = {"loo": "leave-one-out RMSE", "gcv": "GCV"}
