@@ -9,6 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ridgecheck.candidates.solver import RETURNED_NONE, Reply, Solver
+from ridgecheck.problems.arguments.kind import INTEGER_LAYOUTS
 from ridgecheck.problems.examples import example
 from ridgecheck.problems.problem import Problem
 
@@ -49,6 +50,15 @@ def _kinds(problem: Problem) -> Iterator[tuple[str, list[Problem]]]:
     plain = [example(operation, *sizes) for sizes in ((12, 3, 0.6), (31, 5, 2.7))]
     if (y == y[0]).all(axis=0).any():
         yield "a constant y", [each.but(y=0 * each.y + bool(y.any())) for each in plain]
+    if problem.layout in INTEGER_LAYOUTS and operation.penalty:
+        whole = ({operation.penalty: np.ceil(getattr(each, operation.penalty))} for each in plain)
+        yield (
+            "an integer as the penalty",
+            [
+                each.with_numbers(**own).but(layout=problem.layout)
+                for each, own in zip(plain, whole, strict=True)
+            ],
+        )
     if not operation.design.has_columns:
         return
     for kind, value, columns in (

@@ -25,6 +25,12 @@ def asserts_two_rows(X, y, lam):
     return svd(X, y, lam)
 
 
+def checks_the_type(X, y, lam):
+    if not isinstance(lam, int | float):
+        raise TypeError("lam must be a number")
+    return svd(X, y, lam)
+
+
 def nan_for_a_constant_response(X, y, lam):
     return svd(X, y, lam) if np.ptp(y) else np.full(X.shape[1], np.nan)
 
@@ -37,6 +43,7 @@ def nan_for_a_constant_response(X, y, lam):
         (raising(lambda X, y: not np.ptp(X, axis=0).all()), "a constant column"),
         (lambda X, y, lam: svd(X, y, lam) if X.any(axis=0).all() else None, "a column of zeros"),
         (nan_for_a_constant_response, "a constant y"),
+        (checks_the_type, "an integer as the penalty"),
     ],
 )
 def test_it_passes_on_the_rest_and_the_headline_says_what_it_declines(candidate, kind):
@@ -58,6 +65,7 @@ def test_it_passes_on_the_rest_and_the_headline_says_what_it_declines(candidate,
         raising(
             lambda X, y: len(y) < 2, solve=lambda X, y, lam: svd(X, y, lam * (1 + (len(y) == 2)))
         ),
+        lambda X, y, lam: checks_the_type(X, y, lam) * (1 + isinstance(lam, int)),
         lambda X, y, lam: svd(X, y, lam) + 0 * np.gradient(y)[0],
         lambda X, y, lam: svd(X, y, lam) * np.nan_to_num(1.0) + 0 / np.ptp(y),
     ],

@@ -173,8 +173,9 @@ def _failure(error: BaseException) -> Failure:
     below_harness = error.__traceback__ and error.__traceback__.tb_next
     trace = traceback.format_exception(type(error), error, below_harness, limit=-12)
     last = traceback.extract_tb(error.__traceback__)[-1]
+    is_accident = isinstance(error, ACCIDENTS) and "raise TypeError" not in (last.line or "")
     deliberate = re.search(r"(^|: *)(raise|assert)\b", last.line or "") and not (
-        isinstance(error, ACCIDENTS) or NUMERICAL_LIBRARY.search(last.filename)
+        is_accident or NUMERICAL_LIBRARY.search(last.filename)
     )
     origin = f"{kind}: in {last.name}, {last.line}"
     return Failure("raised", message, "".join(trace), origin, is_deliberate=bool(deliberate))
