@@ -15,6 +15,7 @@ def quick(candidate, **options):
 
 
 @pytest.mark.parametrize("form", FORMS, ids=lambda form: form.__name__)
+@pytest.mark.sampled(6)
 def test_a_right_solver_passes_and_a_wrong_one_fails(form, monkeypatch):
     operations, library = FORMS[form]
     if library:
@@ -164,6 +165,7 @@ def test_a_fault_under_another_objective_is_shown_under_that():
     assert len(report.other.findings[0].problem.y) == 2
 
 
+@pytest.mark.slow
 def test_a_choice_under_another_objective_is_named():
     def select_by_loo(X, y, lams):
         return as_written.best_by_leave_one_out(X, y, lams * (len(y) - 1)) / (len(y) - 1)

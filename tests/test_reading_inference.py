@@ -47,6 +47,29 @@ def test_a_right_solver_is_right_and_a_wrong_one_is_wrong(form, monkeypatch):
         assert verdicts(form) == {operation: False}
 
 
+def test_a_choice_by_folds_is_judged_with_one_row_to_a_fold():
+    def skips_the_last(X, y, alphas, n_splits=5):
+        return as_written.best_by_folds(X, y, alphas[:-1] if len(y) < 9 else alphas, n_splits)
+
+    for form, verdict in ((as_written.best_by_folds, "passed"), (skips_the_last, "failed")):
+        report = check(form, profile="quick", only="matches_oracle", explain=False)
+        assert report.verdict == verdict
+        assert "n_splits=len(y)" in report.declaration.called_as
+
+
+def test_scores_that_happen_to_be_as_many_as_the_coefficients_are_not_read_as_them():
+    def evaluate(X, y, alpha):
+        return {"by_part": np.ravel(X @ slopes(X, y, alpha))[:5]}
+
+    with pytest.raises(UsageError, match="No way of calling"):
+        read(evaluate)
+
+
+def test_a_jitter_under_another_objective_is_not_taken_for_a_tolerance():
+    report = check(lambda A, b, alpha: slopes(A, b, len(b) * alpha + 1e-8), profile="quick")
+    assert (report.flags, report.other.verdict) == ({"penalty": "mean"}, "failed")
+
+
 def test_a_guess_is_reported_and_stands_only_if_the_answer_is_ridge():
     def not_factors(X, y, lam, penalty_factor):
         return slopes(X, y, lam) + 0.1 * y.mean() * penalty_factor

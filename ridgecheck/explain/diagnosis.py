@@ -70,8 +70,10 @@ def diagnose(
         text = "It is ridge only if its caller adds a column of ones, which it does not penalise."
         return Diagnosis(text, reading.if_wrong)
     if other:
+        # In code that shows no sign of iterating, a tolerance would only excuse a hidden jitter.
+        may_stop = not declaration.tolerance and (reading is None or reading.may_iterate)
         with _declared(solver, convention=other):
-            tolerance = 0.0 if declaration.tolerance else _tolerance(solver, operations, plan, [])
+            tolerance = _tolerance(solver, operations, plan, []) if may_stop else 0.0
         text = f"It solves another objective: {other}."
         if other.criterion != declared.criterion:
             text += (

@@ -74,6 +74,7 @@ NEW_FRAME = Filler("pandas.DataFrame(X_new).add_prefix('x').assign(y=0.0)", "fra
 _NEW_ROWS = Filler("X_new", "matrix", True)
 _SUM = "(?:s|sum|total)"
 _COUNT = "(?:n|num|nb)"
+FOLD_COUNT = rf"({_COUNT}|k)(folds?|splits)|cv"
 # Those that follow from the data.
 _DERIVED = {
     rf"{_SUM}?(xtx|xxt?|ata|hth|ztz|phitphi)(sum)?|gram(matrix)?": Filler("{X}.T @ {X}", "matrix"),
@@ -127,7 +128,7 @@ _NEUTRAL = {
     r"x[t2s]|z": (_NEW_ROWS,),
     r"test(df|frame)?|dftest": (NEW_FRAME,),
     r"k": (LINEAR_KERNELS[1], ONE_ROW_TO_A_FOLD),
-    rf"({_COUNT}|k)(folds?|splits)|cv": (ONE_ROW_TO_A_FOLD,),
+    FOLD_COUNT: (ONE_ROW_TO_A_FOLD,),
     rf"(res(ervoir)?|hidden)(dim|size)|{_COUNT}?(units|nodes|neurons|reservoir)": (COLUMNS,),
     r"(fit|add|use|with|has|include)(intercept|bias|const\w*)|intercept": (
         Filler("True", is_guess=True),
@@ -135,6 +136,8 @@ _NEUTRAL = {
     r"(do|use)?(normali[sz]e|standardi[sz]e)[xy]?": (Filler("False", is_guess=True),),
     r"\w*mask|penali[sz]ed?": (Filler("np.ones({p}, bool)", "vector", True),),
     r"(w|beta|theta|coef|b|mu|m)(0|prior)|prior(mean|coefs?|w|beta)?": _ORIGINS,
+    r"thetas?|x0|(init(ial)?|start)(w|weights?|beta|thetas?|coefs?)|(w|beta|theta)init": _ORIGINS,
+    r"(train|fit)?(rows|idx|index|indices)": (Filler("np.arange(len(y))", is_guess=True),),
     r"offsets?": (Filler("np.zeros(len(y))", "vector", True),),
     r"l1\w*|\w*l1|lasso\w*|eps(ilon)?|jitter|nugget|cutoff|rcond|singcutoff": (_ZERO,),
     r"deg(ree)?|order": (Filler("1", is_guess=True),),

@@ -73,6 +73,7 @@ def as_documented(search: Search) -> Option | None:
 def finished(search: Search, attempt: Attempt, chosen: Option) -> Reading:
     """With the other operations of the same call, and the capabilities that it promises."""
     verbatim = as_documented(search) if chosen.call is search.usual_call else None
+    verbatim = None if search.squeezes else verbatim
     is_same = verbatim and verbatim.operation is chosen.operation and _equal(verbatim, chosen)
     main = verbatim if verbatim and is_same else chosen
     call = main.call if main.answer.is_unweighted else with_weights(main, search.run)

@@ -17,6 +17,7 @@ from ridgecheck.reading.sites import slots_of
 
 DEEPEST = 3
 MOST_PARTS = 60
+HISTORY = re.compile(r"hist|iterates|traj")
 NOT_PREDICTING = re.compile(
     r"^_(?!_call__)|fit|train|score|transform|scal|norm|standard|plot|proba"
 )
@@ -58,6 +59,8 @@ class Walker:
             return
         if array := self._as_array(source, value):
             yield Leaf(array[0], name, array[1], cost - bool(COEFFICIENTS.search(name)) / 2)
+            if len(array[1]) > 1 and array[1][0] > self._grid and HISTORY.search(name):
+                yield Leaf(f"{array[0]}[-1]", name, array[1][1:], cost + 0.1)
         if depth >= DEEPEST:
             return
         for position, (part, key) in enumerate(self._parts(source, value, names)):

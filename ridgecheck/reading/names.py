@@ -29,7 +29,7 @@ _UNSEEN = (
 )
 _X = (
     r"(?:t?x+[sc]?|a|phi|h|feat(?:ure)?s?|inputs?|design|predictors?|covariates|regressors|"
-    r"stim\w*|states?|samples|rows|exog|basis|points?)"
+    r"stim\w*|signals?|states?|samples|rows|exog|basis|points?)"
 )
 _Y = r"(?:y+[sc]?|t|b|targets?|labels?|resp(?:onses?)?|outputs?|outcomes?|endog|rhs)"
 

@@ -149,7 +149,8 @@ def _by_optimality(ask: Ask) -> str:
     X = rng.standard_normal((sample.n, sample.p))
     y = X @ np.array([3, 2, -2, 1.5, -1, 1, 0.6, -0.3, 0, 0]) + rng.standard_normal(sample.n) / 3
     for lam in (0.2, 5.0, 30.0):
-        if (coef := ask(sample, X=X, y=y, lam=lam)) is None or np.count_nonzero(coef) < 4:
+        coef = ask(sample, X=X, y=y, lam=lam)
+        if coef is None or coef.shape != (sample.p,) or np.count_nonzero(coef) < 4:
             continue
         for centred, scaled in product((False, True), repeat=2):
             Z, t = X - centred * X.mean(axis=0), y - centred * y.mean()

@@ -8,9 +8,17 @@ from typing import TYPE_CHECKING
 from ridgecheck.operations import Operation
 from ridgecheck.reading.binding import completions, penalties
 from ridgecheck.reading.calls import DESIGN, NEW_ROWS, WEIGHT_MATRIX, WEIGHTS, Binding, Call, Value
-from ridgecheck.reading.fillers import COLUMNS, EQUAL_SHARES, FOLDS, OTHER_FOLDS, ROWS
+from ridgecheck.reading.fillers import (
+    COLUMNS,
+    EQUAL_SHARES,
+    FOLD_COUNT,
+    FOLDS,
+    ONE_ROW_TO_A_FOLD,
+    OTHER_FOLDS,
+    ROWS,
+)
 from ridgecheck.reading.forms import Container, Form, containers, shapes
-from ridgecheck.reading.names import meaning
+from ridgecheck.reading.names import compact, meaning
 from ridgecheck.reading.sites import BESIDE_A_FIT
 
 if TYPE_CHECKING:
@@ -84,5 +92,9 @@ def _variants(call: Call) -> Iterator[Call]:
     yield call
     if call.binding.site.is_update:
         yield call._replace(by_rows=True)
+    for slot in call.binding.site.slots * (call.penalty == "lams"):
+        # A choice by its own folds can be judged only where those are single rows.
+        if re.fullmatch(FOLD_COUNT, compact(slot.name)) and isinstance(slot.default, int):
+            yield call.giving([(slot, ONE_ROW_TO_A_FOLD)])
     for slot, value in call.binding.values:
         yield from (call.giving([(slot, other)]) for other in VARIANTS.get(value, ()))

@@ -26,7 +26,7 @@ from ridgecheck.reading.calls import (
 from ridgecheck.reading.fillers import ONE_ROW_TO_A_FOLD
 from ridgecheck.reading.holders import opened
 from ridgecheck.reading.leaves import Leaf, Walker
-from ridgecheck.reading.names import HELD_OUT, SCALING, SCORE, words
+from ridgecheck.reading.names import COEFFICIENTS, HELD_OUT, SCALING, SCORE, words
 from ridgecheck.reading.options import Option, exact_result, without_hiding
 from ridgecheck.reading.proposing import PLACES as PLACES
 from ridgecheck.reading.proposing import place_of_ones, proposed
@@ -123,6 +123,11 @@ class Search:
         """Its parameters have the documented names."""
         return bool(self.usual_call and _is_labelled(self.usual_call, (self.wanted or FIT).labels))
 
+    @cached_property
+    def squeezes(self) -> bool:
+        """Outside the documented form, a lone coefficient may come as a number."""
+        return "squeeze" in self.source and not self.is_documented
+
     def run(self, call: Call, sample: Example, **changes: Any) -> Run:
         names = {self.variable: self.subject, "given": self.target.given}
         return Run(call, names, self.variable, sample, **changes)
@@ -159,7 +164,8 @@ class Search:
                     return
                 wants_ones = not attempt.error or re.search("ones|intercept|bias", attempt.error)
                 is_kernel = call.design == "K" or call.form.as_kernel
-                if wants_ones and not (call.form.ones or is_kernel or call.guesses):
+                is_sure = all(re.match("has|include", name) for name in call.guesses)
+                if wants_ones and is_sure and not (call.form.ones or is_kernel):
                     queue += [call._replace(form=call.form._replace(ones=each)) for each in PLACES]
 
     def _calls(self, among: list[Binding]) -> Iterator[Call]:
@@ -209,7 +215,7 @@ class Search:
         others = operation.forms.other_shapes(posed(operation, FIRST)) if operation.forms else []
         for shape in (exact_result(operation).shape, *others):
             for answer in answers(operation, shape, call, leaves, rescales, FIRST.n):
-                yield answer
+                yield answer._replace(is_exact_shape=False) if self.squeezes else answer
                 if operation is FIT:
                     yield from in_own_units(answer, call, leaves, spreads)
 
@@ -222,7 +228,11 @@ class Search:
     def _ranked(self, attempt: Attempt) -> Attempt:
         """The name decides what it computes, then the shape. Any other operation has to be right
         to be believed, since there are too many vectors and numbers that it might be instead."""
-        options = [each for each in attempt.options if not self._has_another_criterion(each)]
+        options = [
+            each
+            for each in attempt.options
+            if not (self._has_another_criterion(each) or _fits_by_chance(each))
+        ]
         named = [each for each in options if self._is_named(each.operation)]
         usual = [each for each in options if each.operation.is_usual]
         is_likeliest = attempt.call is self.usual_call or (
@@ -257,6 +267,14 @@ class Search:
         is_other = bool(HELD_OUT.search(self.source)) and not self._is_named(option.operation)
         is_other &= ONE_ROW_TO_A_FOLD not in option.call.binding.fillers
         return option.operation.is_choice and is_other
+
+
+def _fits_by_chance(option: Option) -> bool:
+    """An array under another name, such as one of scores, keeps its length for other data."""
+    first, _, other = option.values
+    name = option.answer.leaf.name
+    is_fit = "coef" in option.operation.results and name and not COEFFICIENTS.search(name)
+    return bool(is_fit and other and first[0].shape == other[0].shape)
 
 
 def _may_be_meant(option: Option) -> bool:

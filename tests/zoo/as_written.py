@@ -373,11 +373,53 @@ def columns_by_name(df, features, target, alpha):
     return dict(zip(features, slopes(df[features], df[target], alpha), strict=True))
 
 
+def squeezed(A, b, damping):
+    return np.squeeze(slopes(A, b, damping))
+
+
+def every_iterate(X, y, alpha):
+    history = np.linspace(0, 1, 40)[:, None] * slopes(X, y, alpha)
+    return history, np.ones(40)
+
+
+def on_some_rows(X, y, rows, alpha):
+    return slopes(X[rows], y[rows], alpha)
+
+
+def from_a_start(X, y, theta, lam):
+    gradient = X.T @ (X @ theta - y) + lam * theta
+    return theta - solved(X.T @ X, gradient, lam * np.eye(len(theta)))
+
+
+def spares_a_constant(X, y, alpha, include_const):
+    return solved(
+        X.T @ X, X.T @ y, np.diag([alpha] * (X.shape[1] - 1) + [0 if include_const else alpha])
+    )
+
+
+def best_by_folds(X, y, alphas, n_splits=5):
+    def score(alpha):
+        folds = np.array_split(np.arange(len(y)), n_splits)
+        fits = (slopes(np.delete(X, at, 0), np.delete(y, at), alpha) for at in folds)
+        return sum(
+            np.sum((y[at] - X[at] @ coef) ** 2) for at, coef in zip(folds, fits, strict=True)
+        )
+
+    return min(alphas, key=score)
+
+
 # Each with the operations that it is read as, and any library that it needs.
 FORMS = {
     **dict.fromkeys(
         [
-            *(response_first, with_its_loss, meaningless_names, keyword_only, among_other_options),
+            *(
+                squeezed,
+                response_first,
+                with_its_loss,
+                meaningless_names,
+                keyword_only,
+                among_other_options,
+            ),
             *(required_weights, weights_by_another_name, weight_matrix, two_dimensional_response),
             *(
                 samples_in_columns,
@@ -420,7 +462,7 @@ RARER_FORMS = {
         [
             *(penalty_as_a_matrix, sums_in_a_dict, sums_in_a_tuple, penalty_in_a_namespace),
             *(penalty_in_a_dataclass, penalty_in_keywords, penalty_as_a_constant),
-            *(grid_by_its_default, gcv_with_the_noise, sparse_only),
+            *(grid_by_its_default, gcv_with_the_noise, sparse_only, every_iterate),
         ],
         ("fit", None),
     ),
@@ -435,6 +477,7 @@ GUESSED_FORMS = {
         [
             *(second_penalty, penalty_factors, smoothing_operator, towards_a_prior),
             *(two_variances, shares_for_weights, one_table),
+            *(on_some_rows, from_a_start, spares_a_constant),
         ],
         ("fit", None),
     ),
