@@ -70,6 +70,13 @@ def test_a_jitter_under_another_objective_is_not_taken_for_a_tolerance():
     assert (report.flags, report.other.verdict) == ({"penalty": "mean"}, "failed")
 
 
+def test_the_noise_of_a_singular_kernel_system_is_not_taken_for_a_curve():
+    def forgets_the_identity(X, y, X_test, kernel, lam):
+        return kernel(X_test, X) @ np.linalg.solve(kernel(X, X) + lam, y)
+
+    assert verdicts(forgets_the_identity) == {"predict": False}
+
+
 def test_a_guess_is_reported_and_stands_only_if_the_answer_is_ridge():
     def not_factors(X, y, lam, penalty_factor):
         return slopes(X, y, lam) + 0.1 * y.mean() * penalty_factor

@@ -68,9 +68,13 @@ def _ask(option: Option, search: Search, sample: Example, **changes: Any) -> Arr
 
 
 def _curved(ask: Ask) -> str:
+    """A singular system gives noise, which is no curve: it changes with the last digits of X."""
     X = posed(FIT, FIRST).X
-    got = ask(FIRST, X_new=np.array([X[0], X[1], (X[0] + X[1]) / 2]))
-    if got is not None and abs(got[0] + got[1] - 2 * got[2]) > 1e-3 * norm(got):
+    rows = np.array([X[0], X[1], (X[0] + X[1]) / 2])
+    got, again = (ask(FIRST, X=X * factor, X_new=rows) for factor in (1, 1 + 1e-10))
+    if got is None or again is None:
+        return ""
+    if abs(got[0] + got[1] - 2 * got[2]) > 1e-3 * norm(got) + 1e3 * norm(got - again):
         return "its predictions are not linear in x, as with an RBF kernel or polynomial features"
     return ""
 
