@@ -58,6 +58,7 @@ def test_the_cases_in_a_baseline_replay(folder):
 
 
 @pytest.mark.parametrize("seed", range(1, 3))
+@pytest.mark.sampled(2)
 def test_a_known_failure_stays_known_on_other_seeds(run, seed):
     run(ONE_COLUMN, update_baseline=True)
     assert run(ONE_COLUMN, seed=seed).passed
@@ -120,6 +121,7 @@ def test_a_known_failure_stays_known_under_a_larger_profile(two_known):
     assert check(TWO_FAULTS, baseline=two_known, seed=5).passed
 
 
+@pytest.mark.slow
 def test_a_small_error_everywhere_does_not_hide_a_large_one(run):
     run(wrong_when(lambda X: 1e-8), update_baseline=True)
     assert run(wrong_when(lambda X: 1e-8), seed=1).passed
@@ -140,6 +142,7 @@ def test_an_update_from_a_smaller_run_keeps_what_it_did_not_reach(run):
     assert json.loads(run.file.read_text())["known"] == []
 
 
+@pytest.mark.slow
 def test_two_updates_at_once_are_both_kept(run):
     def meanwhile(X, y, lam, done=[]):  # noqa: B006
         if not done:

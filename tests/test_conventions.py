@@ -146,6 +146,7 @@ def test_nothing_judged_is_not_a_pass():
     assert (report.verdict, report.grade, bool(report)) == ("incomplete", None, False)
 
 
+@pytest.mark.slow
 def test_a_wrong_answer_says_whether_it_came_with_a_warning():
     def loud(X, y, lam):
         np.float64(1) / 0

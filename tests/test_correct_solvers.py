@@ -9,7 +9,7 @@ from tests.zoo.correct import SOLVERS
 
 
 @pytest.mark.parametrize("name", SOLVERS)
-@pytest.mark.sampled(8)
+@pytest.mark.sampled(13)
 def test_passes_within_its_grade(name, monkeypatch):
     """On one seed each. The soak runs many, aims at their branches, and holds each fit to exactly
     its grade."""

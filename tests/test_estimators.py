@@ -24,7 +24,7 @@ def quick(candidate, **options):
     ],
     ids=str,
 )
-@pytest.mark.sampled(3)
+@pytest.mark.slow
 def test_a_valid_estimator_passes(estimator, only):
     report = quick(estimator, only=only)
     assert report.passed, str(report)

@@ -147,7 +147,7 @@ HIDING_PLACES = {
 
 
 @pytest.mark.parametrize("place", HIDING_PLACES)
-@pytest.mark.sampled(4)
+@pytest.mark.slow
 def test_where_there_is_no_verdict_the_report_says_so(place):
     candidate, words = HIDING_PLACES[place]
     profile = "default" if place == "near overflow" else "quick"

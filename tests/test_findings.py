@@ -110,6 +110,7 @@ def test_snippet_and_replay_fail_until_the_fault_is_mended(folder, body, result)
     assert folder.run("replay", finding["case_file"], "lib/mine.py:fit").returncode == 0
 
 
+@pytest.mark.slow
 def test_the_examples_get_their_verdicts_and_leave_nothing_behind(folder):
     for name in ("right.py", "wrong.py"):
         folder.write(name, (ROOT / "examples" / name).read_text())

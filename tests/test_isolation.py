@@ -45,7 +45,7 @@ def survivors(folder):
         ("import ctypes; ctypes.string_at(0)", "signal 11", 1),
     ],
 )
-@pytest.mark.sampled(4)
+@pytest.mark.slow
 def test_a_hang_or_crash_is_a_finding_with_its_input(folder, action, message, jobs):
     target = folder.solver(f"if X.shape[1] == 2: {action}")
     status, report = folder.check(target, "--timeout", 1, "--jobs", jobs, "--only", "returns")
@@ -99,6 +99,7 @@ def test_time_spent_waiting_for_a_processor_is_not_a_hang(folder, monkeypatch):
         "ValueError('RESOURCE_EXHAUSTED: while trying to allocate')",
     ],
 )
+@pytest.mark.sampled(4)
 def test_running_out_of_memory_is_no_wrong_answer_and_is_in_the_headline(error):
     def fit(X, y, lam, limit=300):
         if X.size > limit:
@@ -113,6 +114,7 @@ def test_running_out_of_memory_is_no_wrong_answer_and_is_in_the_headline(error):
 
 
 @pytest.mark.parametrize("ending", ["raise MemoryError", "os.kill(os.getpid(), 9)"])
+@pytest.mark.slow
 def test_a_leak_is_not_blamed_on_an_input(folder, ending):
     body = (
         f"kept = fit.__dict__.setdefault('kept', []); kept.append(X)\nif len(kept) > 200: {ending}"

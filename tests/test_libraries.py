@@ -116,6 +116,7 @@ def test_himalaya_stays_direct_with_a_penalty_for_each_target():
         assert column == pytest.approx(oracle.predict(X, y, lam, X, intercept=True), abs=1e-10)
 
 
+@pytest.mark.slow
 def test_glmnet_gets_the_iterations_that_its_threshold_needs():
     X, y = np.array([[0.0, 0], [1, 1]]), np.array([1.0, 0])
     coef, _ = adapter("r.glmnet").fit(X, y, 1e-5)

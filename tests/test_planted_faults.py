@@ -28,7 +28,7 @@ RIGHT = replace(
 
 
 @pytest.mark.parametrize("name", FAULTS)
-@pytest.mark.sampled(8)
+@pytest.mark.sampled(13)
 def test_fault_is_caught(name):
     assert check(FAULTS[name], fail_fast=True, explain=False).verdict == "failed"
 
@@ -91,7 +91,7 @@ DECLARED = {
 
 
 @pytest.mark.parametrize("entry", LAWS.values(), ids=lambda entry: entry.name)
-@pytest.mark.sampled(9)
+@pytest.mark.sampled(17)
 def test_check_passes_a_correct_solver_and_fails_a_faulty_one(entry):
     def status(candidate):
         profile = "quick" if entry.of_every_call or entry.shapes else "default"

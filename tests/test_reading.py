@@ -15,7 +15,7 @@ def quick(candidate, **options):
 
 
 @pytest.mark.parametrize("form", FORMS, ids=lambda form: form.__name__)
-@pytest.mark.sampled(6)
+@pytest.mark.sampled(11)
 def test_a_right_solver_passes_and_a_wrong_one_fails(form, monkeypatch):
     operations, library = FORMS[form]
     if library:

@@ -37,6 +37,7 @@ def remark(subject):
 
 
 @pytest.mark.parametrize("form", FORMS, ids=lambda form: form.__name__)
+@pytest.mark.sampled(4)
 def test_a_right_solver_is_right_and_a_wrong_one_is_wrong(form, monkeypatch):
     operation, library = FORMS[form]
     if library:
@@ -157,6 +158,7 @@ class CallsWhatIsGone:
 @pytest.mark.parametrize(
     "broken", [misspelt, identity_of_the_rows, leaves_out_the_transpose, CallsWhatIsGone]
 )
+@pytest.mark.sampled(4)
 def test_code_that_raises_by_its_own_fault_fails(broken):
     report = check(broken, profile="quick", only="returns", explain=False, fail_fast=True)
     assert report.verdict == "failed"

@@ -100,6 +100,7 @@ def forms(factor):
 
 
 @pytest.mark.parametrize("name", forms(1))
+@pytest.mark.sampled(4)
 def test_a_right_one_passes_and_a_wrong_one_fails(name):
     for factor, verdict in ((1, "passed"), (1.003, "failed")):
         report = quick(forms(factor)[name], explain=False)

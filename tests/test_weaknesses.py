@@ -29,7 +29,7 @@ def of_the_zoo(name):
 
 
 @pytest.mark.parametrize("name", SOLVERS)
-@pytest.mark.sampled(8)
+@pytest.mark.sampled(13)
 def test_it_is_told_the_weaknesses_of_its_method_and_no_others(name):
     must, may = WEAKNESSES[name]
     assert must <= of_the_zoo(name).keys() <= must | may
@@ -77,6 +77,7 @@ REMEDIED = (
 
 
 @pytest.mark.parametrize("name", REMEDIED)
+@pytest.mark.sampled(5)
 def test_each_remedy_removes_its_weakness(name):
     found, after = of_the_zoo(name), {}
     assert found

@@ -3,9 +3,10 @@
 import numpy as np
 
 from ridgecheck.arrays import Array
-from ridgecheck.bounds.rounding import FLOAT64
 
-ALL_DIGITS = float(-np.log10(FLOAT64.unit))
+# Not taken from the bounds, since asv also imports this on commits that lack them.
+UNIT_ROUNDOFF = 2.0**-53
+ALL_DIGITS = float(-np.log10(UNIT_ROUNDOFF))
 
 
 def relative_error(value: Array, exact: Array) -> float:
@@ -14,4 +15,4 @@ def relative_error(value: Array, exact: Array) -> float:
 
 def digits_lost(error: float) -> float:
     """Return how many of float64's digits a relative error spoils: all of them if it is NaN."""
-    return float(np.log10(max(error / FLOAT64.unit, 1))) if error < 1 else ALL_DIGITS
+    return float(np.log10(max(error / UNIT_ROUNDOFF, 1))) if error < 1 else ALL_DIGITS

@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
+from ridgecheck.bench.accuracy import UNIT_ROUNDOFF
 from ridgecheck.bench.costs import ROUTES
 from ridgecheck.bench.dashboard.measurements import Reading, Run
 from ridgecheck.bench.heats import Heat
 from ridgecheck.bench.records import Record, Result
 from ridgecheck.bench.shapes import EXACTLY_SOLVED, SCALING_SIZE, SIZES, Shape
 from ridgecheck.bench.timing import Timing
-from ridgecheck.bounds.rounding import FLOAT64
 
 SOLVE = "solvers.Solve.time_call"
 HARD_SOLVE = "accuracy.HardSolve.time_call"
@@ -42,7 +42,7 @@ def _results(run: Run, solver: str) -> dict[Heat, Result]:
             timing = _timing(reading)
             result = replace(result or Result("ok"), timing=timing) if timing else UNEXPLAINED
         if result and heat.hard and (lost := run[DIGITS_LOST].at(solver, heat.shape)) >= 0:
-            result = replace(result, error=FLOAT64.unit * 10**lost)
+            result = replace(result, error=UNIT_ROUNDOFF * 10**lost)
         if result:
             results[heat] = result
     return results
