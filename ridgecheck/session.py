@@ -29,7 +29,7 @@ from ridgecheck.explain.privacy import withheld
 from ridgecheck.explain.summary import give_reasons, summarise
 from ridgecheck.explain.witnesses import Investigator, as_found, confirmed, shortfall
 from ridgecheck.operations import laws_of
-from ridgecheck.results import Results
+from ridgecheck.results import Results, Shortfall
 from ridgecheck.reuse import reusing_work_on
 from ridgecheck.search.batch import Brief
 from ridgecheck.search.known import Knowledge, Known
@@ -134,7 +134,7 @@ def _run(target: Target, plan: Plan, options: Options, may_cut_short: bool) -> R
         )
         try:
             if options.explain and stopped != INTERRUPTED:
-                _explain(investigator, results, other)
+                _explain(investigator, results, other, measures.shortfalls)
             if options.learns and not results.stopped:
                 learn_faults(solver, brief, results)
             review_known(investigator, laws, results, replays=stopped != INTERRUPTED)
@@ -150,7 +150,12 @@ def _run(target: Target, plan: Plan, options: Options, may_cut_short: bool) -> R
     return results
 
 
-def _explain(investigator: Investigator, results: Results, other: Convention | None) -> None:
+def _explain(
+    investigator: Investigator,
+    results: Results,
+    other: Convention | None,
+    measured: list[Shortfall],
+) -> None:
     solver, tally, data = investigator.solver, results.tally, results.plan.data
     results.findings = findings(tally, investigator)
     if not other:  # under which the findings that matter will be looked into
@@ -165,11 +170,7 @@ def _explain(investigator: Investigator, results: Results, other: Convention | N
     declared = Grade.required_by(solver.declaration.accuracy)
     for loss in sorted(tally.losses.values(), key=lambda loss: loss.rank):
         if tally.grades[loss.point.operation] <= declared and not (data and data.is_private):
-            known = (
-                each.witness
-                for each in sorted(results.weaknesses, key=lambda each: -each.digits_lost)
-            )
-            alike = (each for each in known if each and each.point[:2] == loss.point[:2])
+            alike = (each for each in measured if each.point[:2] == loss.point[:2])
             results.shortfalls.append(next(alike, None) or shortfall(solver, loss))
     results.diagnosis, results.flags = diagnose(
         solver, results.findings, results.plan, tally.largest, other

@@ -1,6 +1,7 @@
 """Give a solver its verdict, its grade, and the smallest input on which it goes wrong."""
 
 import argparse
+import gc
 import os
 import sys
 from pathlib import Path
@@ -45,6 +46,7 @@ def _check(arguments: argparse.Namespace) -> int:
     from ridgecheck.api import check
     from ridgecheck.cli.terminal import TerminalProgress, show
 
+    gc.freeze()  # so that neither collections nor the exit go through the imports
     target = target_of(arguments)
     outputs = {name: file for name in FORMATS if (file := getattr(arguments, name))}
     require_replaceable(file for file in outputs.values() if file != "-")

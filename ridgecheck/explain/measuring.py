@@ -9,7 +9,7 @@ from ridgecheck.candidates.solver import Solver
 from ridgecheck.explain.capabilities import try_undeclared
 from ridgecheck.explain.weaknesses import Gauntlet
 from ridgecheck.operations import Operation
-from ridgecheck.results import Cell, Weakness
+from ridgecheck.results import Cell, Shortfall, Weakness
 from ridgecheck.search.batch import Brief
 from ridgecheck.search.plan import Plan
 from ridgecheck.search.running import INTERRUPTED, Search, judge_sketches
@@ -21,6 +21,7 @@ from ridgecheck.search.workers import Work
 class Measures:
     cells: list[Cell] = field(default_factory=list)
     weaknesses: list[Weakness] = field(default_factory=list)
+    shortfalls: list[Shortfall] = field(default_factory=list)
     tried: Mapping[str, str] = field(default_factory=dict)
     found: Tally = field(default_factory=Tally)  # on the way, which the verdict has to take in
 
@@ -32,7 +33,7 @@ def measure(search: Search, tries_undeclared: bool) -> tuple[Measures, str]:
     judged = [each for each in brief.operations if f"{each}.matches_oracle" in brief.laws]
     weak = (each for each in judged if Grade.STABLE < grades.get(each.name, 0) <= declared)
     work: list[Work[Measures]] = [
-        *(partial(_weaknesses, each) for each in weak),
+        *(partial(_weaknesses, each, grades[each.name]) for each in weak),
         *(partial(_digits_map, each) for each in judged[:1]),
         *[_undeclared]
         * (tries_undeclared and not (search.tally.failures or declaration.is_program)),
@@ -42,6 +43,7 @@ def measure(search: Search, tries_undeclared: bool) -> tuple[Measures, str]:
         for part in search.crew.do(work, lambda each: each.found.fatal):
             total.cells += part.cells
             total.weaknesses += part.weaknesses
+            total.shortfalls += part.shortfalls
             total.tried = part.tried or total.tried
             if stopped := search.add(part.found):
                 return total, stopped
@@ -50,11 +52,15 @@ def measure(search: Search, tries_undeclared: bool) -> tuple[Measures, str]:
     return total, ""
 
 
-def _weaknesses(operation: Operation, solver: Solver, plan: Plan, brief: Brief) -> Measures:
+def _weaknesses(
+    operation: Operation, grade: Grade, solver: Solver, plan: Plan, brief: Brief
+) -> Measures:
     gauntlet = Gauntlet(solver)
     weaknesses = gauntlet.weaknesses(operation)
     return Measures(
-        weaknesses=weaknesses, found=judge_sketches(solver, plan, brief, gauntlet.notable)
+        weaknesses=weaknesses,
+        shortfalls=gauntlet.shortfalls(grade),
+        found=judge_sketches(solver, plan, brief, gauntlet.notable),
     )
 
 

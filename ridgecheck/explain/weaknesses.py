@@ -16,7 +16,7 @@ from ridgecheck.explain.witnesses import as_shortfall
 from ridgecheck.judge import Judgement, judge
 from ridgecheck.operations import Operation
 from ridgecheck.problems.sketches import USUAL, Sketch
-from ridgecheck.results import Cell, Weakness
+from ridgecheck.results import Cell, Shortfall, Weakness
 from ridgecheck.search.points import measure
 
 # A loss counts from this many digits beyond the stable bound, and that many beyond the loss on the
@@ -76,6 +76,12 @@ class Gauntlet:
             assert found
             weakness.witness = as_shortfall(found.made, self._declaration)
         return list(worst.values())
+
+    def shortfalls(self, grade: Grade) -> list[Shortfall]:
+        """The greatest loss so far at a grade, if there is one."""
+        alike = [each for each in self._tried.values() if each and each.made.grade == grade]
+        worst = sorted(alike, key=lambda each: round(each.right - each.allowed))[:1]
+        return [as_shortfall(each.made, self._declaration) for each in worst]
 
     def _of_a_kind(self, operation: Operation, name: str, kind: Kind) -> Iterator[Weakness]:
         """On the first of the kind's shapes that shows it."""

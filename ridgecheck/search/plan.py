@@ -8,6 +8,7 @@ import numpy as np
 
 from ridgecheck.bounds.rounding import FLOAT32
 from ridgecheck.candidates.solver import Declaration
+from ridgecheck.laws.contract import OF_SEVERAL_CALLS
 from ridgecheck.laws.law import Law
 from ridgecheck.operations import LAWS, Operation
 from ridgecheck.problems.build import build
@@ -22,7 +23,9 @@ from ridgecheck.search.sweep import CORNERS, PAIRS, Task, recipe_for
 
 PROFILES = {"quick": 0.1, "default": 1.0, "thorough": 10.0}
 SEARCHES = ("sweep", "hypothesis")
-PROBLEMS_PER_IDENTITY = 20
+# An identity can fail only with a result that the oracle fails too. The laws of layout and of
+# state see what nothing else does, and get twice as many.
+PROBLEMS_PER_IDENTITY = 10
 FEWEST_PROBLEMS = 90  # for any operation, so that enough are informative for a grade
 # Hypothesis spends half of its examples on climbing, and each costs several times as much.
 EXAMPLES_PER_IDENTITY = 30
@@ -93,7 +96,9 @@ class Plan:
             Task(operation, "large", number) for number in range(0, 2 * shapes, 2 - bool(supports))
         )
         for law in identities:
-            count = max(round(PROBLEMS_PER_IDENTITY * scale), 4)
+            count = max(
+                round(PROBLEMS_PER_IDENTITY * scale * (1 + (law.run in OF_SEVERAL_CALLS))), 4
+            )
             if law.shapes:
                 count = len(law.shapes) - len(effort.large) * (scale < 1)
             yield from (Task(operation, law.name, number) for number in range(count))
