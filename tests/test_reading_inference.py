@@ -210,12 +210,16 @@ def shrinks_the_mean(X, y, X_test, alpha):
         (on_logarithms, "logarithm of y"),
         (labels, "class labels"),
         (never_below_zero, "clips"),
-        (shrinks_the_mean, "penalises the intercept"),
     ],
 )
 def test_another_model_is_told_so(model, words):
     with pytest.raises(UsageError, match=f"not linear ridge.*{words}"):
         read(model)
+
+
+def test_a_penalised_intercept_beside_standardised_columns_fails_with_its_cause():
+    assert verdicts(shrinks_the_mean) == {"predict": False}
+    assert "penalises the intercept" in remark(shrinks_the_mean)
 
 
 def wrong_on_unit_rows(X, y, alpha):

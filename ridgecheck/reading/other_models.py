@@ -27,11 +27,10 @@ def other_model(option: Option, search: Search) -> str:
     ask, results = partial(_ask, option, search), option.operation.results
     if "coef" in results and option.answer.rank == 1 and option.operation.penalty:
         kind = _by_optimality(ask) or _on_unit_rows(option, ask) or _resists_outliers(ask)
-        return kind or _shrinks_the_mean(option, search) or _on_logarithms(option, search)
+        return kind or _on_logarithms(option, search)
     if results == ("predictions",):
         kind = post_processed(option, search) or _curved(ask) * option.is_plausible
-        kind = kind or _resists_outliers(ask) or _shrinks_the_mean(option, search)
-        return kind or _on_logarithms(option, search)
+        return kind or _resists_outliers(ask) or _on_logarithms(option, search)
     if results == ("alpha",) and option.call.design == "X" and _solves_some_kernel(option, ask):
         return "it returns the dual coefficients of a kernel that is not the linear one"
     return ""
@@ -123,28 +122,6 @@ def _on_logarithms(option: Option, search: Search) -> str:
                         calls.append((plain, Reply((back(got),))))
             if len(calls) == 2 and any(misfit(calls, each) < CLOSE for each in COMMON):
                 return "it fits the logarithm of y"
-    return ""
-
-
-def _shrinks_the_mean(option: Option, search: Search) -> str:
-    """On a centred y it is standardised ridge, and a constant y is shrunk by the penalty."""
-    level = search.run(option.call, FIRST, y=np.ones(FIRST.n)).values(option.answer)
-    shares = FIRST.n / (FIRST.n + FIRST.lam), 1 / (1 + FIRST.lam)
-    if not (level and any(np.allclose(level[-1], share, 1e-5) for share in shares)):
-        return ""
-    calls = []
-    for sample in (FIRST, SECOND):
-        plain = posed(option.operation, sample)
-        plain = plain.but(y=plain.y - plain.y.mean())
-        calls.append(
-            (plain, Reply(search.run(option.call, sample, y=plain.y).values(option.answer)))
-        )
-    match = identify(calls) if all(reply.values for _, reply in calls) else None
-    if match and match.convention.standardize and match.convention.intercept == "free":
-        return (
-            "it standardises X and then penalises the intercept, which pulls the mean of y towards "
-            "zero. With that entry of the penalty at 0 it is ridge"
-        )
     return ""
 
 

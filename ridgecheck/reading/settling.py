@@ -17,6 +17,7 @@ from ridgecheck.reading.finishing import (
     raising,
 )
 from ridgecheck.reading.forms import torch_tensors
+from ridgecheck.reading.intercepts import shrunk_mean
 from ridgecheck.reading.iterating import descent
 from ridgecheck.reading.names import COLUMN_OF_ONES
 from ridgecheck.reading.options import Option
@@ -146,10 +147,13 @@ def _wrong(search: Search) -> Reading:
         if kind := other_model(option, search):
             raise not_ridge(search, kind)
     verbatim = as_documented(search)
+    remark = next(
+        filter(None, (shrunk_mean(each, search) for _, each in natural[:MOST_IDENTIFIED])), ""
+    )
     if verbatim and (search.is_documented or not natural):
-        return finished(search, Attempt(verbatim.call), verbatim)
+        return _remarking(finished(search, Attempt(verbatim.call), verbatim), remark)
     if natural:
-        return finished(search, *natural[0])
+        return _remarking(finished(search, *natural[0]), remark)
     if search.is_documented:
         return documented(search)
     if call := broken_call(search):
