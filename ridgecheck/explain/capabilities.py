@@ -10,7 +10,7 @@ from ridgecheck.candidates.solver import FATAL, Solver
 from ridgecheck.errors import NoVerdict
 from ridgecheck.judge import Judgement, expect, graded
 from ridgecheck.operations import Operation
-from ridgecheck.problems.examples import example
+from ridgecheck.problems.examples import example, with_two_targets
 from ridgecheck.problems.problem import Problem
 
 WORKS, ROUGH, WRONG, REFUSED = "works", "works roughly", "wrong without complaint", "not taken"
@@ -46,7 +46,7 @@ def _outcome(made: Judgement) -> str:
 
 def _problems(operation: Operation) -> Iterator[tuple[str, Problem]]:
     plain = example(operation, 12, 4, 1.3)
-    many = plain.but(y=np.c_[plain.y, plain.y[::-1] * 3 - 1])
+    many = with_two_targets(plain)
     yield "multi_target", many
     yield "per_target_lam", many.but(lam=np.array([0.7, 9.0]))
     yield "per_feature_lam", plain.but(lam=np.array([0.7, 9.0, 2.0, 30.0]))

@@ -21,7 +21,7 @@ from ridgecheck.operations import OPERATIONS, Operation
 from ridgecheck.options import flags
 from ridgecheck.problems.examples import example, plain_examples
 from ridgecheck.problems.problem import Problem
-from ridgecheck.reading.searching import PLACES
+from ridgecheck.reading.proposing import PLACES
 from ridgecheck.reading.trials import Example, posed
 from ridgecheck.results import Finding
 from ridgecheck.search.plan import Plan

@@ -27,6 +27,10 @@ def example(operation: Operation, n: int, p: int, lam: float) -> Problem:
     return _posed(operation, X, y, lam)
 
 
+def with_two_targets(problem: Problem) -> Problem:
+    return problem.but(y=np.c_[problem.y, problem.y[::-1] * 3 - 1])
+
+
 def gaussian(operation: Operation, n: int, p: int) -> Problem:
     """As easy as a problem of its shape can be: standard normal X, and a heavy penalty."""
     rng = np.random.default_rng([n, p])

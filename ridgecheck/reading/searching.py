@@ -28,8 +28,7 @@ from ridgecheck.reading.holders import opened
 from ridgecheck.reading.leaves import Leaf, Walker
 from ridgecheck.reading.names import COEFFICIENTS, HELD_OUT, SCALING, SCORE, words
 from ridgecheck.reading.options import Option, exact_result, without_hiding
-from ridgecheck.reading.proposing import PLACES as PLACES
-from ridgecheck.reading.proposing import place_of_ones, proposed
+from ridgecheck.reading.proposing import PLACES, place_of_ones, proposed
 from ridgecheck.reading.sites import is_model, returned_names, sites, source_text
 from ridgecheck.reading.trials import EXAMPLES, FIRST, GRID, Example, Run, posed
 

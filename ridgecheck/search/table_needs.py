@@ -10,7 +10,7 @@ from ridgecheck.candidates.solver import Solver
 from ridgecheck.errors import NoVerdict
 from ridgecheck.judge import expect, graded
 from ridgecheck.operations import Operation
-from ridgecheck.problems.examples import example
+from ridgecheck.problems.examples import example, with_two_targets
 from ridgecheck.search.own_table import OwnTable
 
 MANY = "multi_target"
@@ -51,7 +51,7 @@ def needs_of(data: OwnTable, solver: Solver, may_call: bool) -> Needs:
 def _obstacle(solver: Solver, operation: Operation) -> str:
     declaration, plain = replace(solver.declaration, digits=None), example(operation, 12, 4, 1.3)
     with suppress(NoVerdict):
-        problem = declaration.convention.restate(plain.but(y=np.c_[plain.y, plain.y[::-1] * 3 - 1]))
+        problem = declaration.convention.restate(with_two_targets(plain))
         expected = expect(problem, declaration.convention, declaration.arithmetic)
         made = graded(declaration, problem, expected, solver.call(problem))
         if not made.comparisons or made.excuse:
