@@ -59,6 +59,7 @@ def variations(sketch: Sketch, supports: Collection[str]) -> list[Sketch]:
         fuller | {"uneven columns": 1e3, "share": 1e-5},
         {name: 1 for name in ("sample_weight", "multi_target") if name in supports},
         {"share": 0.1},
+        {"share": 30},  # so easy that an iteration has no excuse
         {"mean": 30, "mean of y": 30, "share": 1e-3},
         {"collinearity": 1e5} if n > p else fuller | {"collinearity": 1e5},
         *({name: 1.0} for name in sorted(supports)),
