@@ -27,7 +27,7 @@ REFERENCE = LocalSolver(Target("reference.all"))
 CONVENTIONS = [
     Convention(*fields)
     for fields in product(
-        ["none", "free", "penalized"], ["sum", "mean", "squared"], [None, "sample", "rms"]
+        ["none", "free", "penalized", "shrunk"], ["sum", "mean", "squared"], [None, "sample", "rms"]
     )
 ]
 

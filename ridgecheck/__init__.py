@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from ridgecheck.errors import UsageError
     from ridgecheck.report import Report
     from ridgecheck.report.saved_cases import load_case
+    from ridgecheck.rewriting import with_penalty
 
 __version__ = "0.2.0"
 __all__ = [
@@ -22,6 +23,7 @@ __all__ = [
     "probe",
     "reference",
     "testing",
+    "with_penalty",
 ]
 
 _HOMES = {
@@ -31,6 +33,7 @@ _HOMES = {
     "check": "api",
     "probe": "api",
     "load_case": "report.saved_cases",
+    "with_penalty": "rewriting",
 }
 
 

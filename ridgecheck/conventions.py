@@ -10,7 +10,7 @@ from ridgecheck.arrays import Array
 from ridgecheck.errors import NoVerdict
 from ridgecheck.problems.problem import Problem
 
-Intercept: TypeAlias = Literal["none", "free", "penalized"]
+Intercept: TypeAlias = Literal["none", "free", "penalized", "shrunk"]
 Standardize: TypeAlias = Literal["population", "sample", "rms"]
 Criterion: TypeAlias = Literal["loo", "gcv"]
 Penalty: TypeAlias = Literal["sum", "mean", "squared"] | Callable[[Any, Array, Array, Array], Any]
@@ -36,6 +36,22 @@ class Convention:
     standardize: Standardize | None = None
     criterion: Criterion = "loo"  # what a choice of penalty minimises
     forms: tuple[tuple[str, Form], ...] = ()  # by the operation's name
+
+    @property
+    def centres(self) -> bool:
+        """The slopes are those of centred data. A shrunk intercept leaves them so: it is the
+        penalised coefficient of a column of ones beside centred columns."""
+        return self.intercept in ("free", "shrunk")
+
+    def penalty_on_the_mean(self, lam: Any, X: Array, y: Array, weights: Array) -> float:
+        """Under a shrunk intercept. No guard on the columns' scales applies to the ones."""
+        if self.intercept != "shrunk":
+            return 0.0
+        if np.ndim(lam):
+            raise NoVerdict(UNDEFINED_PENALTY)
+        if np.ndim(canonical := self.canonical_lam(lam, X, y, weights)):
+            canonical = self.canonical_lam(lam, 2.0**200 * X, y, weights).min()
+        return float(canonical)
 
     def form_of(self, operation: object) -> Form | None:
         """None while it is open, when the nearest is taken."""
@@ -98,14 +114,19 @@ class Convention:
         }
 
     def __str__(self) -> str:
-        intercept = {"none": "no", "free": "a free", "penalized": "a penalised"}[self.intercept]
+        intercept = {
+            "none": "no intercept",
+            "free": "a free intercept",
+            "penalized": "a penalised intercept",
+            "shrunk": "a penalised intercept beside centred columns",
+        }[self.intercept]
         penalty = NAMED_PENALTIES.get(
             str(self.penalty), getattr(self.penalty, "formula", "penalty(lam)")
         )
         columns = f", columns standardised ({self.standardize})" if self.standardize else ""
         choice = ", and lam chosen by GCV" * (self.criterion == "gcv")
         forms = "".join(f"; {name} as {form}" for name, form in self.forms if str(form))
-        return f"RSS + {penalty} * |b|^2, with {intercept} intercept{columns}{choice}{forms}"
+        return f"RSS + {penalty} * |b|^2, with {intercept}{columns}{choice}{forms}"
 
 
 def _spread_if_divided_by(

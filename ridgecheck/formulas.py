@@ -13,19 +13,22 @@ from ridgecheck.arrays import Array
 from ridgecheck.errors import UsageError
 
 
+def _deviations(values: Array, w: Array, centred: bool) -> Array:
+    """Through one of the rows, so that a constant column becomes exactly zero."""
+    shifted = values - centred * values[w.argmax()]
+    return np.asarray(shifted - centred * np.average(shifted, axis=0, weights=w))
+
+
 def _top(X: Array, w: Array, centred: bool) -> Any:
-    deviations = X - centred * np.average(X, axis=0, weights=w)
-    return np.linalg.norm(np.sqrt(w)[:, None] * deviations, 2) ** 2
+    return np.linalg.norm(np.sqrt(w)[:, None] * _deviations(X, w, centred), 2) ** 2
 
 
 def _squares(values: Array, w: Array, centred: bool) -> Any:
-    deviations = values - centred * np.average(values, axis=0, weights=w)
-    return np.sum(w @ deviations**2)
+    return np.sum(w @ _deviations(values, w, centred) ** 2)
 
 
 def _spreads(X: Array, w: Array, centred: bool) -> Any:
-    deviations = X - centred * np.average(X, axis=0, weights=w)
-    return np.sqrt(w @ deviations**2 / w.sum())
+    return np.sqrt(w @ _deviations(X, w, centred) ** 2 / w.sum())
 
 
 # Of X, one target and the weights.

@@ -14,7 +14,7 @@ from ridgecheck.bounds.comparison import INFORMATIVE_SHARE, Comparison, Expected
 from ridgecheck.bounds.digits import Digits, shortage, weakest
 from ridgecheck.bounds.grades import Grade
 from ridgecheck.bounds.rounding import Arithmetic, Rounding
-from ridgecheck.candidates.solver import FATAL, Declaration, Failure, Reply, Solver
+from ridgecheck.candidates.solver import FATAL, RETURNED_NONE, Declaration, Failure, Reply, Solver
 from ridgecheck.cliffs import find_cliff
 from ridgecheck.conventions import Convention
 from ridgecheck.errors import NoVerdict
@@ -43,12 +43,14 @@ ABOUT_THE_FUTURE = re.compile(r"\w*(Deprecat|Future)\w*:")
 PROGRAMMING_ERRORS = re.compile(
     r"(Index|Key|Name|UnboundLocal|Type|Attribute|Import|ModuleNotFound|Recursion)Error:"
 )
+# But a search for the best score ends in these when every score is NaN.
+NOTHING_CHOSEN = re.compile(r"NoneType|returned None|^UnboundLocalError")
 DECLINED = "the candidate does not accept the input"
 NO_MEMORY = "the candidate cannot fit {:,} x {:,} in memory"
 TOO_SLOW = "the candidate is too slow at this size; --timeout gives it longer"
 CLIFF = "its accuracy collapses at once"
 GAVE_UP = "it said that it did not converge"
-RAISED = "it raised where its kind of method breaks down"
+RAISED = "it raised, or returned None, where its kind of method breaks down"
 BROKE_DOWN = "it returned NaN or infinity where its kind of method breaks down"
 
 Expect: TypeAlias = Callable[[Problem, Convention, Arithmetic], Expected]
@@ -172,6 +174,9 @@ def require_sendable(solver: Solver, problem: Problem) -> None:
         raise NoVerdict(OUT_OF_RANGE)  # by underflow
     if "per_feature_lam" in supports and "per_target_lam" in problem.features - supports:
         raise NoVerdict("with as many targets as columns, a vector of penalties is ambiguous")
+    reading = declaration.reading
+    if reading and reading.needs_two_rows and np.count_nonzero(problem.weights) < 2:
+        raise NoVerdict("a choice of penalty needs two rows")
     _require_accepted(solver, problem)
 
 
@@ -265,12 +270,17 @@ def graded(
 
 
 def _without_answer(made: Judgement, failure: Failure) -> Judgement:
-    """Raising is not a silent wrong answer, so it is excused where the method may break down."""
+    """Raising, or returning None, is not a silent wrong answer, so it is excused where the method
+    may break down."""
     if failure.kind == "out of memory":
         raise NoVerdict(NO_MEMORY.format(*made.problem.X.shape))
     if failure.kind == "too slow":
         raise NoVerdict(TOO_SLOW)
-    if failure.kind != "raised" or PROGRAMMING_ERRORS.match(failure.origin):
+    if _scored_nan(made, failure):
+        made = replace(made, grade=min(Grade.TEXTBOOK, made.expected.grade_without_answer()))
+        return replace(made, excuse=RAISED) if made.is_right else made
+    gave_none = failure.message.endswith(RETURNED_NONE) and not made.is_iterative
+    if not (failure.kind == "raised" or gave_none) or PROGRAMMING_ERRORS.match(failure.origin):
         return made
     if not made.is_iterative:
         made = replace(made, grade=made.expected.grade_without_answer())
@@ -279,6 +289,16 @@ def _without_answer(made: Judgement, failure: Failure) -> Judgement:
     if not _is_trivial(made) if said_so else made.expected.iteration_condition > HARD_CONDITION:
         return replace(made, grade=Grade.APPROXIMATE, excuse=GAVE_UP if said_so else RAISED)
     return made
+
+
+def _scored_nan(made: Judgement, failure: Failure) -> bool:
+    """A held-out score divides by 1 - h, which is about lam over the size of X'X at the least.
+    So only a lam within rounding of that can leave a search with no score to choose by."""
+    solved = made.expected.solved
+    is_lost = (each.lam < each.rounding.gram * each.textbook_gram_size for each in solved)
+    return bool(
+        made.reply.met_bad_arithmetic and NOTHING_CHOSEN.search(failure.message) and any(is_lost)
+    )
 
 
 def _is_trivial(made: Judgement) -> bool:

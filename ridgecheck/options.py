@@ -63,7 +63,7 @@ DECLARATION: Options = {
     "intercept": _option(
         None,
         "how it treats the intercept; first or last if its caller adds a column of ones there",
-        choices=["none", "free", "penalized", "first", "last"],
+        choices=["none", "free", "penalized", "shrunk", "first", "last"],
     ),
     "penalty": _option("FORMULA", "what its lam means: sum, mean, squared, or the like of 2*n*lam"),
     "standardize": _option(

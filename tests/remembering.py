@@ -7,7 +7,7 @@ MOST_ENTRIES = 400_000
 
 
 def remember_problems(patch, problems={}):  # noqa: B006
-    make = Plan.problem
+    make = Plan._problem
 
     def problem(plan, task, declaration):
         if plan.data or task.recipe or declaration.compiles_each_shape:
@@ -18,7 +18,7 @@ def remember_problems(patch, problems={}):  # noqa: B006
             problems[key] = make(plan, task, declaration)
         return problems[key]
 
-    patch.setattr(Plan, "problem", problem)
+    patch.setattr(Plan, "_problem", problem)
 
 
 def remember_answers(patch, answers={}):  # noqa: B006

@@ -58,4 +58,4 @@ def test_an_elastic_net_without_its_lasso_part_passes_under_its_own_objective():
 def test_a_tuner_is_not_held_to_a_criterion_that_is_not_its_own(options):
     report = quick(RidgeCV(**options), only="fit.normal_equations")
     assert report.passed, str(report)
-    assert list(map(str, report.declaration.supports)) == ["fit", "predict"]
+    assert list(map(str, report.declaration.supports)) == ["fit", "predict", "tuned"]

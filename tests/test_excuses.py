@@ -115,7 +115,7 @@ HIDING_PLACES = {
     ),
     "raising where the method breaks down": (
         Candidate(fit=raises_when_singular),
-        "it raised where",
+        "it raised, or returned None, where",
     ),
     "a column without spread": (
         Candidate(fit=constant_columns_kept, standardize="population"),

@@ -35,6 +35,7 @@ FORMULAS = {
     "cv": "cross_validate",
     "budget": "budget",
     "refit": "fit",
+    "tuned": "fit",
     **{name: name for name in ("fraction", "stream", "covariance", "posterior", "variance")},
 }
 

@@ -20,7 +20,7 @@ RIGHT = replace(
         name: function
         for each in (
             *("covariance_by_solve", "posterior_by_cholesky", "variance_by_cholesky"),
-            *("stream_by_sums", "refit_by_sums", "fraction_by_newton"),
+            *("stream_by_sums", "refit_by_sums", "fraction_by_newton", "tuned_by_svd"),
         )
         for name, function in PRACTICE[each][0].operations.items()
     },

@@ -7,8 +7,13 @@ from ridgecheck import UsageError, check, probe
 from ridgecheck.candidates.loading import Target
 from ridgecheck.candidates.local import LocalSolver
 from ridgecheck.candidates.meeting import meet
+from ridgecheck.errors import NoVerdict
 from ridgecheck.judge import judge
+from ridgecheck.operations import FIT
 from ridgecheck.problems.examples import example
+from ridgecheck.search import running
+from ridgecheck.search.plan import Plan
+from ridgecheck.search.sweep import Task
 from tests.zoo import as_written
 from tests.zoo.as_written import GUESSED_FORMS, RARER_FORMS, centred, slopes
 
@@ -217,9 +222,10 @@ def test_another_model_is_told_so(model, words):
         read(model)
 
 
-def test_a_penalised_intercept_beside_standardised_columns_fails_with_its_cause():
-    assert verdicts(shrinks_the_mean) == {"predict": False}
-    assert "penalises the intercept" in remark(shrinks_the_mean)
+def test_a_penalised_intercept_beside_standardised_columns_is_another_objective():
+    report = check(shrinks_the_mean, profile="quick", only="matches_oracle")
+    assert report.flags == {"intercept": "shrunk", "standardize": "population"}
+    assert report.other.passed
 
 
 def wrong_on_unit_rows(X, y, alpha):
@@ -304,3 +310,93 @@ def test_a_guard_on_the_scales_is_named_and_a_fault_there_is_not(scales_of, form
 def test_a_guard_is_another_objective_under_which_it_passes():
     report = check(guarded(lambda sd: sd + 1e-8), profile="quick", only="matches_oracle")
     assert (report.verdict, report.other.verdict) == ("failed", "passed")
+
+
+def test_weights_under_any_name_stand_only_if_they_count_rows(monkeypatch):
+    def weighted(X, y, pi, lam):
+        return centred(X, y, lam, 1 * pi)
+
+    def scaled(X, y, pi, lam):
+        return slopes(X, pi * y, lam)
+
+    assert "sample_weight" in next(iter(read(weighted).declaration.supports.values()))
+    assert verdicts(weighted) == {"fit": True}
+    with pytest.raises(UsageError, match="--with pi=VALUE"):
+        read(scaled)
+    monkeypatch.setattr(as_written, "FAULT", 2e-3)
+    assert verdicts(weighted) == {"fit": False}
+
+
+def test_a_parameter_that_comes_near_text_is_given_nothing():
+    seen = []
+
+    def tagged(X, y, lam, tag):
+        seen.append(f"{tag}.npy")
+        return slopes(X, y * tag, lam)
+
+    with pytest.raises(UsageError, match="--with tag=VALUE"):
+        read(tagged)
+    assert not any("1. 1." in name for name in seen)
+
+
+@pytest.mark.parametrize("slip", [1, 1.2])
+def test_a_fixed_step_is_named_as_the_cause_of_divergence(slip):
+    def descend(X, y, l2, lr=0.02, epochs=3000):
+        w = np.zeros(X.shape[1])
+        for _ in range(epochs):
+            w -= lr * (X.T @ (X @ w - slip * y) / len(y) + l2 * w)
+        return w
+
+    assert ("its step is fixed" in remark(descend)) == (slip == 1)
+
+
+@pytest.mark.parametrize(("factor", "verdict"), [(0, "passed"), (0.5, "failed")])
+def test_a_column_of_ones_that_is_taken_for_the_intercept_is_another_objective(factor, verdict):
+    def ridge(X, y, alpha):
+        if not (X[:, 0] == 1).all():
+            return slopes(X, y, alpha)
+        coef, intercept = centred(X[:, 1:], y, alpha * (1 - factor))
+        return np.r_[intercept, coef]
+
+    report = check(ridge, profile="quick", only="matches_oracle")
+    assert (report.verdict, report.flags) == ("failed", {"intercept": "first"})
+    assert report.other.verdict == verdict
+
+
+def test_none_is_excused_only_where_raising_would_be():
+    def giving_up_above(condition):
+        def fit(X, y, lam):
+            system = X.T @ X + lam * np.eye(X.shape[1])
+            return None if np.linalg.cond(system) > condition else slopes(X, y, lam)
+
+        return check(fit, profile="quick", only=["matches_oracle", "right_shape"], explain=False)
+
+    assert "it raised, or returned None, where" in str(report := giving_up_above(1e15))
+    assert report.passed
+    assert giving_up_above(1e8).verdict == "failed"
+
+
+def test_loops_in_python_are_spared_the_largest_problems():
+    def fit(X, y, lam):
+        for _ in range(len(X) * X.shape[1] ** 2):
+            pass
+        return slopes(X, y, lam)
+
+    solver = read(fit)
+    reading = solver.declaration.reading
+    assert [reading.is_slow(*shape) for shape in ((2311, 7), (71, 1103))] == [False, True]
+    assert not read(slopes).declaration.reading.is_slow(10**5, 10**5)
+    large = Task(FIT, "large", 4)
+    with pytest.raises(NoVerdict, match="--profile thorough includes it"):
+        Plan("default", 0).problem(large, solver.declaration)
+    assert Plan("thorough", 0).problem(large, solver.declaration)[0].X.shape == (71, 1103)
+
+
+def test_a_slow_run_ends_once_it_has_failed(monkeypatch):
+    monkeypatch.setattr(running, "SECONDS_ONCE_WRONG", 0.0)
+    right, wrong = (
+        check(each, profile="quick", only="matches_oracle", explain=False)
+        for each in (slopes, drops_a_row)
+    )
+    assert (right.verdict, right.stopped) == ("passed", "")
+    assert (wrong.verdict, wrong.stopped) == ("failed", running.SLOW_AND_WRONG)

@@ -1,5 +1,6 @@
 """The usual slips are named, and nothing else is taken for one."""
 
+import numpy as np
 import pytest
 
 from ridgecheck import Candidate, check
@@ -7,7 +8,26 @@ from tests.zoo.correct_fits import svd
 from tests.zoo.faulty import FAULTS
 
 pytestmark = pytest.mark.usefixtures("short_sweep")
+
+
+def choosing(divisor):
+    def select(X, y, lams):
+        Z, t = X - X.mean(axis=0), y - y.mean()
+        hats = (Z @ svd(Z, np.eye(len(y)), lam) for lam in lams)
+        return lams[np.argmin([np.sum(((t - H @ t) / divisor(H.diagonal())) ** 2) for H in hats])]
+
+    return Candidate(select=select)
+
+
 SLIPS = FAULTS | {
+    "centres_only_y": Candidate(fit=lambda X, y, lam: (svd(X, y - y.mean(), lam), y.mean())),
+    "refit_accumulates_both": Candidate(
+        refit=lambda pairs, lam: svd(*map(np.concatenate, zip(*pairs, strict=True)), lam)
+    ),
+    "select_by_training_error": choosing(lambda h: 1),
+    "select_by_gcv_of_the_slopes": choosing(lambda h: 1 - h.mean()),
+    "select_without_the_level": choosing(lambda h: 1 - h),
+    "select_by_half_the_leverage": choosing(lambda h: 1 - h / 2),
     "transposed": Candidate(fit=lambda X, y, lam: svd(X, y, lam).T, supports={"multi_target"}),
     "negated": Candidate(fit=lambda X, y, lam: -svd(X, y, lam)),
 }
@@ -36,6 +56,12 @@ def report_on(name):
         ("variance_of_uncentred_rows", "not centred"),
         ("stream_penalises_each_batch", "again with each batch"),
         ("df_omits_the_intercept", "Add 1"),
+        ("centres_only_y", "centres y but not X"),
+        ("refit_accumulates_both", "earlier data still count"),
+        ("tuned_keeps_the_last_fit", "fit at the last penalty"),
+        ("select_by_training_error", "by the training error"),
+        ("select_by_gcv_of_the_slopes", "GCV that leaves out the intercept"),
+        ("select_without_the_level", "Add 1/n"),
     ],
 )
 @pytest.mark.sampled(6)
@@ -43,6 +69,8 @@ def test_it_is_named_in_the_first_lines(name, words):
     assert words in "\n".join(str(report_on(name)).split("\n\n")[:2])
 
 
-@pytest.mark.parametrize("name", ["penalty_added_everywhere", "gcv_counts_columns"])
+@pytest.mark.parametrize(
+    "name", ["penalty_added_everywhere", "gcv_counts_columns", "select_by_half_the_leverage"]
+)
 def test_another_fault_is_given_no_such_name(name):
     assert {each.cause for each in report_on(name).findings} == {""}

@@ -98,6 +98,13 @@ class Canonical:
     design: Design
     y: Array
     lam: float
+    on_the_mean: float = 0.0  # a penalty on the square of the fit at the column means
+
+    @property
+    def lost_level(self) -> float:
+        """How far that penalty moves every prediction from the free intercept's."""
+        share = self.on_the_mean / (self.on_the_mean + self.design.total_weight)
+        return share and share * float(self.design.mean(self.y))
 
 
 def canonical_forms(problem: Problem, convention: Convention, lam: Any) -> list[Canonical]:
@@ -110,15 +117,20 @@ def canonical_forms(problem: Problem, convention: Convention, lam: Any) -> list[
         raise NoVerdict("a training set has no weight")
     if not (all_finite(X) and all_finite(targets)):
         raise NoVerdict(OUT_OF_RANGE)
-    design = _design(X, given, convention.intercept, convention.standardize)
+    if convention.intercept == "shrunk" and not problem.operation.follows_from_fits:
+        raise NoVerdict("the result has no place for a shrunk intercept")
+    intercept = "free" if convention.centres else convention.intercept
+    design = _design(X, given, intercept, convention.standardize)
     per_target = isinstance(lam, np.ndarray) and lam.shape == problem.y.shape[1:]
     forms = []
     for y, own in zip(targets, lam.tolist() if per_target else [lam] * len(targets), strict=True):
         penalty = own if own is None else convention.canonical_lam(own, X, y, weights)
+        level = convention.penalty_on_the_mean(own, X, y, weights) if own is not None else 0.0
         if isinstance(penalty, np.ndarray):
-            forms.append(Canonical(_with_even_penalty(design, penalty), y, float(penalty.min())))
+            even = _with_even_penalty(design, penalty)
+            forms.append(Canonical(even, y, float(penalty.min()), level))
         else:
-            forms.append(Canonical(design, y, penalty or 0.0))
+            forms.append(Canonical(design, y, penalty or 0.0, level))
     return forms
 
 

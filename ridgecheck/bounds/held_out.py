@@ -44,6 +44,7 @@ def loo_residuals(
 ) -> tuple[list[Truth], Quantity]:
     solved, n = truths(problem, convention, rounding, lam), len(problem.y)
     is_learned = convention.standardize or convention.penalty not in ("sum", "squared")
+    is_learned = is_learned or convention.intercept == "shrunk"
     if (n <= MOST_REFITS or is_learned) and not rounding.is_rough:
         # Where refits are too many, rows spread from the first to the last stand for the others.
         affordable = max(REFIT_WORK // (problem.X.size * min(problem.X.shape)), FEWEST_REFITS)

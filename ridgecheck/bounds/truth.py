@@ -122,7 +122,7 @@ def _truth(
         Gamma=Gamma,
         rounding=rounding,
         coef=coef,
-        intercept=float(intercept),
+        intercept=float(intercept) - form.lost_level,
         residuals=residuals,
         proven=design.suits_oracle,
         rank=rank,

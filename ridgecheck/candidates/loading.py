@@ -7,7 +7,7 @@ from functools import reduce
 from typing import Any
 
 from ridgecheck.candidates.builtin import BUILT_IN, built_in
-from ridgecheck.candidates.candidate import Candidate, has_two_rows
+from ridgecheck.candidates.candidate import Candidate
 from ridgecheck.candidates.importing import defined_names, existing, import_target
 from ridgecheck.candidates.program import described, from_program, split_command
 from ridgecheck.candidates.r_code import from_r
@@ -99,7 +99,6 @@ def as_candidate(found: Any, target: Target, reading: Reading | None) -> Candida
             supports={
                 name for each in reading.adapters for name in each.capabilities & reading.supports
             },
-            accepts=has_two_rows if reading.needs_two_rows else None,
         )
     fields = {
         **target.overrides,

@@ -36,10 +36,12 @@ class Result(NamedTuple):
 
 def read_result(problem: Problem, result: Any) -> Result:
     """TypeError or ValueError says why it is not numbers."""
-    if isinstance(result, tuple | list) and 1 < len(result) <= len(problem.operation.results):
+    operation = problem.operation
+    if isinstance(result, tuple | list) and 1 < len(result) <= len(operation.results):
         first, dtype = _as_array(result[0])
         # Two coefficients in a list are not a pair: each has one dimension too few.
-        if first.ndim >= problem.y.ndim + ("lams" in problem.operation.labels):
+        is_path = "lams" in operation.labels and "lam" not in operation.results
+        if first.ndim >= problem.y.ndim + is_path:
             return Result((first, *(_as_array(part)[0] for part in result[1:])), dtype)
     values, dtype = _as_array(result)
     return Result((values,), dtype)

@@ -274,7 +274,7 @@ class Locator:
             other = sketch.but({"rows": n, "columns": p})
             failed = self._fails(other) if min(n, p) > 0 and cost(other) <= limit else None
             # With the fewest rows, an intercept fits them all and the slopes are 0.
-            is_idle = n == sketch.operation.least_rows and self._convention.intercept == "free"
+            is_idle = n == sketch.operation.least_rows and self._convention.centres
             is_idle |= n < sketch.settings.get("length", 0)  # too few rows for so many batches
             trials.update(
                 {} if failed is None or (is_idle and not failed) else {other.shape: failed}

@@ -15,7 +15,7 @@ from ridgecheck.candidates.solver import Solver
 from ridgecheck.conventions import Convention
 from ridgecheck.errors import NoVerdict, UsageError
 from ridgecheck.explain.precision import fewer_bits
-from ridgecheck.explain.probing import Match, common_for, identify, misfit, observe, telling
+from ridgecheck.explain.probing import Call, Match, common_for, identify, misfit, observe, telling
 from ridgecheck.judge import judge
 from ridgecheck.operations import OPERATIONS, Operation
 from ridgecheck.options import flags
@@ -69,6 +69,9 @@ def diagnose(
     if reading and reading.if_wrong:
         text = "It is ridge only if its caller adds a column of ones, which it does not penalise."
         return Diagnosis(text, reading.if_wrong)
+    if place := _place_of_ones(findings) * bool(reading and reading.speaks_of_ones):
+        text = f"It takes a {place} column of ones for the intercept, and does not penalise it."
+        return Diagnosis(text, {"intercept": place})
     if other:
         # In code that shows no sign of iterating, a tolerance would only excuse a hidden jitter.
         may_stop = not declaration.tolerance and (reading is None or reading.may_iterate)
@@ -98,6 +101,14 @@ def diagnose(
     )
 
 
+def _place_of_ones(findings: Sequence[Finding]) -> str:
+    """Where every witness has a column of ones; "" if one has none."""
+    for place, column in zip(PLACES, (0, -1), strict=True):
+        if all(np.all(each.problem.X[:, column] == 1) and "ones" in each.when for each in findings):
+            return place
+    return ""
+
+
 def guesses(options: Mapping[str, Any]) -> list[Mapping[str, Any]]:
     """A tolerance was found on a sample. A rule that stops on the objective, and not on its
     gradient, may need about the square root of it."""
@@ -106,15 +117,20 @@ def guesses(options: Mapping[str, Any]) -> list[Mapping[str, Any]]:
     return [options, {**options, "accuracy": 10.0 ** min(ceil(log10(options["accuracy"]) / 2), -2)}]
 
 
-def _by_verdicts(solver: Solver, operation: Operation) -> Convention | None:
-    """For a result that does not vary smoothly with the penalty, such as a choice from a grid."""
+def choices(solver: Solver, operation: Operation) -> list[Call]:
+    """Its answers on enough ordinary problems to tell one rule for choosing from another."""
     accepts = solver.declaration.accepts
     sizes = product((7, 11, 19), (2, 5, 9), (0.3, 4.0))
     problems = [posed(operation, Example(*each)) for each in sizes]
     calls = [
         (each, solver.call(each)) for each in problems if not accepts or accepts(each.X, each.y)
     ]
-    calls = [call for call in calls if not call[1].failure]
+    return [call for call in calls if not call[1].failure]
+
+
+def _by_verdicts(solver: Solver, operation: Operation) -> Convention | None:
+    """For a result that does not vary smoothly with the penalty, such as a choice from a grid."""
+    calls = choices(solver, operation)
     exact = EXACT_IN_FLOAT32 + solver.declaration.tolerance
     declared = solver.declaration.convention
     fitting = (

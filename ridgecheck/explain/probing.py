@@ -36,13 +36,13 @@ _POWERS = ("lam", "lam**2", "1/lam")
 _SCALES = (
     *("", "/sd_y", "/rms_y", "/sd_y*sqrt((rows-1)/rows)", "*p", "/p"),
     *("*trace/p", "*centred_trace/p", "*trace/min(rows,p)", "*top", "*centred_top"),
-    "*centred_trace/min(rows,p)",
+    *("*centred_trace/min(rows,p)", "*trace", "*centred_trace"),
 )
 _NAMED: dict[str, Penalty] = {"lam": "sum", "n*lam": "mean", "lam**2": "squared"}
 COMMON = [
     Convention(intercept, penalty)
     for penalty in (_NAMED["lam"], _NAMED["n*lam"], Formula("2*n*lam"))
-    for intercept in get_args(Intercept)
+    for intercept in get_args(Intercept)[:3]
 ] + [
     Convention("free", _NAMED[penalty], standardize)
     for penalty in ("lam", "n*lam")
@@ -217,13 +217,14 @@ def identify(calls: list[Call]) -> Match | None:
     if usual := next((each for each in COMMON if misfit(calls, each) <= CLOSE), None):
         return Match(usual, misfit(calls, usual))
     matches: list[tuple[int, Match]] = []
-    for index, form in enumerate(_forms(calls)):
+    for form in _forms(calls):
         if form.standardize and any(
             each.error <= CLOSE and not each.convention.standardize for _, each in matches
         ):
             break
+        scaling = (None, *get_args(Standardize)).index(form.standardize)
         matches += [
-            (rarity + index // 3, Match(convention, misfit(calls, convention)))
+            (rarity + scaling, Match(convention, misfit(calls, convention)))
             for rarity, convention in _proposals(calls, form)
         ]
     least = min((match.error for _, match in matches), default=np.inf)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,10 @@ from ridgecheck.bounds.comparison import Malformed
 from ridgecheck.candidates.solver import Solver
 from ridgecheck.conventions import Convention
 from ridgecheck.errors import NoVerdict
+from ridgecheck.explain.diagnosis import choices
+from ridgecheck.explain.probing import COMMON, expect_example
 from ridgecheck.judge import LOOSE_SHARE, Judgement, expect, graded, prepare
+from ridgecheck.operations import Operation
 from ridgecheck.problems.dials import least_penalty
 from ridgecheck.problems.problem import Problem
 from ridgecheck.search.known import relative_error
@@ -65,7 +69,10 @@ def _slips(solver: Solver, calls: list[Judgement]) -> Iterator[Slip]:
                 "squeeze|None|reshape|ravel",
             )
         return
-    if not all(made.comparisons for made in calls) or first.comparisons[0].quantity.chosen_by:
+    if not all(made.comparisons for made in calls):
+        return
+    if first.problem.operation.is_choice:
+        yield from _slips_of_a_choice(solver, first.problem.operation)
         return
     for words, spoil in first.problem.operation.slips.items():
         if mends(partial(_without_slip, spoil, convention)):
@@ -83,6 +90,16 @@ def _slips(solver: Solver, calls: list[Judgement]) -> Iterator[Slip]:
     errors = [relative_error(made) or 1.0 for made in calls]
     if 1e-9 < np.median(errors) < 1e-5:
         yield Slip("", "float32|single")
+
+
+def _slips_of_a_choice(solver: Solver, operation: Operation) -> Iterator[Slip]:
+    """A few wrong choices fit many rules, so it must follow one on a range of fine grids."""
+    calls, declared = choices(solver, operation), solver.declaration.convention
+    conventions = (each for each in (declared, *COMMON) if each.intercept == "free")
+    for convention, (words, spoil) in product(conventions, operation.slips.items()):
+        slipped = (spoil(each, convention, expect_example(each, convention)) for each, _ in calls)
+        if calls and all(map(np.allclose, slipped, (reply.values[0] for _, reply in calls))):
+            yield Slip(words)
 
 
 def _without_slip(

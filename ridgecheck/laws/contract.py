@@ -46,7 +46,7 @@ def matches_oracle(made: Judgement) -> Outcome:
 def returns(made: Judgement) -> Outcome:
     """On a fair input it returns: it does not raise, hang or end the process."""
     failure = made.reply.failure
-    if failure is None or failure.kind == "malformed":
+    if failure is None or (failure.kind == "malformed" and not made.is_right):
         return Held()
     if made.is_right:
         raise NoVerdict(made.excuse)
@@ -62,7 +62,7 @@ def right_shape(made: Judgement) -> Outcome:
     failure = made.reply.failure
     if failure is None:
         return Held()
-    if failure.kind != "malformed":
+    if failure.kind != "malformed" or made.is_right:
         raise NoVerdict(NO_ANSWER)
     return Violation("malformed", failure.message, shape=made.expected.quantities[0].exact.shape)
 

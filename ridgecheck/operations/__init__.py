@@ -26,6 +26,7 @@ from ridgecheck.operations.refit import REFIT
 from ridgecheck.operations.select import SELECT
 from ridgecheck.operations.stream import STREAM
 from ridgecheck.operations.tikhonov import TIKHONOV
+from ridgecheck.operations.tuned import TUNED
 from ridgecheck.operations.variance import VARIANCE
 
 __all__ = ["FIT", "LAWS", "OPERATIONS", "Operation", "laws_of", "named"]
@@ -46,6 +47,7 @@ OPERATIONS = {
         GCV,
         DF,
         SELECT,
+        TUNED,
         CV,
         BUDGET,
         FRACTION,

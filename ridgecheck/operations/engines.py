@@ -18,12 +18,16 @@ def mpmath_options(problem: Problem, convention: Convention) -> dict[str, Any]:
     def canonical(lam: Any, rows: Array) -> Any:
         return convention.canonical_lam(lam, X[rows], y[rows], weights[rows])
 
+    def on_the_mean(lam: Any, rows: Array) -> float:
+        return convention.penalty_on_the_mean(lam, X[rows], y[rows], weights[rows])
+
     return {
         "intercept": convention.intercept != "none",
         "sample_weight": weights,
         "penalize_intercept": convention.intercept == "penalized",
         "standardize": convention.standardize,
         "canonical": canonical,
+        "on_the_mean": on_the_mean,
     }
 
 

@@ -1,5 +1,6 @@
 """fit(X, y, lam): the coefficients, and perhaps the intercept."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +26,12 @@ def exact(problem: Problem, convention: Convention, rounding: Rounding) -> Expec
     return expected_fit(solved, *coefficients(problem, solved), **rank_decision(solved[0]))
 
 
+def _with_x_uncentred(problem: Problem, convention: Convention, right: Expected) -> Array:
+    level = np.average(problem.y, axis=0, weights=problem.weights)
+    plain = problem.but(y=problem.y - level), replace(convention, intercept="none")
+    return exact(*plain, right.rounding).quantities[0].exact
+
+
 FIT = Operation(
     name="fit",
     is_usual=True,
@@ -44,6 +51,10 @@ FIT = Operation(
     in_mpmath=slow_oracle("fit"),
     reference=reference_formula("fit"),
     probing_order=0,
+    slips={
+        "It centres y but not X, so it is right only if each column of X has mean zero. Centre X "
+        "too, and take the intercept as mean(y) - mean(X) @ coef.": _with_x_uncentred
+    },
 )
 
 
@@ -88,7 +99,7 @@ def predicted_by_fit(trial: Trial, training: Problem, raw_rows: Array) -> tuple[
         canonical_forms(training, trial.convention, training.lam),
     )
     rows = form.design.rows(raw_rows)
-    level = float(form.design.mean(form.y)) if form.design.free_intercept else 0.0
+    level = float(form.design.mean(form.y)) - form.lost_level if form.design.free_intercept else 0.0
     reach = norm(rows) + len(rows) ** 0.5 * norm(form.design.column_means)
     error = reach * fit.error + trial.rounding * len(rows) ** 0.5 * float(np.abs(form.y).max())
     return (rows - form.design.column_means) @ fit.b + level, error
@@ -245,7 +256,7 @@ def equivariance(trial: Trial) -> Outcome:
         turn = orthonormal(rng, p, p)
         turned = trial.ask(X=problem.X @ turn)
         outcomes.append(equal(base.value, turn @ turned.value, base.error + turned.error))
-    if not convention.standardize and convention.intercept != "penalized":
+    if not convention.standardize and convention.intercept in ("none", "free"):
         scaled = trial.ask(trial.at(9 * trial.form.lam, X=3 * problem.X))
         outcomes.append(equal(base.value, 3 * scaled.value, base.error + 3 * scaled.error))
     if convention.intercept == "free" and convention.standardize != "rms":

@@ -53,6 +53,7 @@ class Forms(NamedTuple):
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class Operation:
     name: str
+    in_words: str = ""  # as the subject of a sentence, where the name says too little
     design: Features = FEATURES  # the first argument; the second is always y
     further: tuple[Argument, ...]
     results: tuple[str, ...]  # the last may be left out if it is the intercept
@@ -78,6 +79,7 @@ class Operation:
     # if its name matches `known_as`; `is_usual` ones need no such name.
     known_as: str = ""
     is_usual: bool = False
+    is_companion: bool = False  # it is looked for only beside another, unless it is asked for
     claimed_as: str = ""  # a part of another result is held to this operation if it is so named
     needs_response: bool = True
     summarises: "Operation | None" = None  # naming that one also finds this
@@ -136,6 +138,12 @@ class Operation:
     def is_choice(self) -> bool:
         """Its result is one of the penalties offered."""
         return self.results == ("lam",)
+
+    @property
+    def follows_from_fits(self) -> bool:
+        """Its result is made of fits at given penalties, and needs no hat matrix."""
+        results = ("coef", "predictions", "fitted", "residuals", "MSE")
+        return bool(self.penalty) and self.results[0] in results
 
     @property
     def may_return_intercept(self) -> bool:

@@ -22,6 +22,7 @@ def exact(problem: Problem, convention: Convention, rounding: Rounding) -> Expec
 
 PREDICT = Operation(
     name="predict",
+    in_words="its prediction",
     is_usual=True,
     further=(PENALTY, NEW_ROWS),
     results=("predictions",),

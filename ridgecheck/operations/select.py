@@ -1,7 +1,7 @@
 """select(X, y, lams): the penalty with the least leave-one-out error, or the least GCV."""
 
-from collections.abc import Iterator, Sequence
-from functools import cache
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,7 +20,7 @@ from ridgecheck.laws.law import Need, Outcome, all_of, at_most
 from ridgecheck.laws.trial import Trial
 from ridgecheck.operations.engines import mpmath_by_target, reference_formula, single_targets
 from ridgecheck.operations.gcv import GCV, counted_rows, counting_every_row
-from ridgecheck.operations.loo import LOO, loo_score
+from ridgecheck.operations.loo import LOO, MISSING_LEVEL, by_leverages, loo_score
 from ridgecheck.operations.operation import Effort, Operation
 from ridgecheck.problems.arguments import PENALTY_GRID
 from ridgecheck.problems.problem import Problem
@@ -141,8 +141,18 @@ def in_mpmath(problem: Problem, convention: Convention) -> Iterator[list[Any]]:
     yield [problem.lams[table.argmin(axis=0)]]
 
 
+def _by_slip(
+    slack: Callable[..., Array], problem: Problem, convention: Convention, right: Expected
+) -> Array:
+    """The choice by residuals that are divided by the wrong thing."""
+    steps = (problem.recast(LOO, lam=lam) for lam in problem.lams.tolist())
+    errors = (by_leverages(slack, step, convention, right) for step in steps)
+    return np.asarray(problem.lams[np.argmin([np.sum(each**2) for each in errors])])
+
+
 SELECT = Operation(
     name="select",
+    in_words="its choice of penalty",
     known_as=rf"{LOO.known_as}|{GCV.known_as}|^select$",
     further=(PENALTY_GRID,),
     results=("lam",),
@@ -153,6 +163,14 @@ SELECT = Operation(
     least_rows=2,
     has_one_answer=False,
     refits=True,
+    slips={
+        "It chooses by the training error, which always favours the least penalty. Use held-out "
+        "errors.": partial(_by_slip, lambda slack, _: np.ones(len(slack))),
+        "It chooses by a GCV that leaves out the intercept. Add 1 to its df.": partial(
+            _by_slip, lambda slack, level: np.full(len(slack), np.mean(slack + level))
+        ),
+        MISSING_LEVEL: partial(_by_slip, np.add),
+    },
 )
 
 

@@ -43,6 +43,7 @@ def stream_reference(batches: list[Any], lam: float) -> Any:
 
 STREAM = Operation(
     name="stream",
+    in_words="its fit in batches",
     is_usual=True,
     further=(PENALTY, BATCH_ENDS),
     packing={"batches": "[(X[a:b], y[a:b]) for a, b in zip([0, *ends], ends)]", "lam": "lam"},

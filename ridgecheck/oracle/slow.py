@@ -30,6 +30,7 @@ class _Data:
     """A problem as object arrays of mpmath numbers, with a last column of ones if asked.
 
     `canonical(lam, rows)` gives the penalty, or one for each column, of a fit to those rows.
+    `on_the_mean(lam, rows)` gives any penalty on the square of that fit at the column means.
     """
 
     def __init__(
@@ -42,10 +43,11 @@ class _Data:
         penalize_intercept: bool = False,
         standardize: str | None = None,
         canonical: Callable[[Any, Array], Any] = lambda lam, rows: lam,
+        on_the_mean: Callable[[Any, Array], float] = lambda lam, rows: 0.0,
     ) -> None:
         self.n, self.p = np.shape(X)
         self.intercept, self.penalize_intercept = intercept, penalize_intercept
-        self.standardize, self.canonical = standardize, canonical
+        self.standardize, self.canonical, self.on_the_mean = standardize, canonical, on_the_mean
         self.rows = self.design(X)
         self.y = _precise(y)
         self.weights = _precise(np.ones(self.n) if sample_weight is None else sample_weight)
@@ -88,8 +90,11 @@ class _Data:
     def ridge(self, lam: Any, y: Array | None = None, without: Sequence[int] = ()) -> Array:
         weights = self.weights.copy()
         weights[list(without)] = 0
-        lam = self.canonical(lam, np.delete(np.arange(self.n), list(without)))
-        return self.shrink(lam, self.y if y is None else y, weights)
+        rows, y = np.delete(np.arange(self.n), list(without)), self.y if y is None else y
+        theta = self.shrink(self.canonical(lam, rows), y, weights)
+        if penalty := self.on_the_mean(lam, rows):
+            theta[-1] += weights @ y / (weights.sum() + penalty) - weights @ y / weights.sum()
+        return theta
 
     def errors(self, theta: Array) -> Array:
         return np.asarray(self.y - self.rows @ theta)

@@ -141,7 +141,7 @@ class Sketch:
         if not (np.isfinite(data.X).all() and np.isfinite(data.y).all() and data.weights.sum() > 0):
             raise NoVerdict("the settings contradict each other")
         problem = data.but(X=first.example(data.X, 1.0))
-        centred = convention.intercept == "free" and first.has_columns
+        centred = convention.centres and first.has_columns
         design, response = first.as_penalized(problem, centred, bool(convention.standardize))
         lam = (top_singular_value(design) or 1.0) ** first.gram_power
         lam *= settings.get("share", USUAL["share"] / self.weakness)

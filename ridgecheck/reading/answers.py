@@ -73,7 +73,7 @@ class Answer(NamedTuple):
         lines.append(f"{self.results} = {', '.join(parts)}")
         if self.scales:
             lines.append(f"coef = (coef.T / {self.scales}).T")
-        if self.means and len(parts) > 1:
+        if self.means and (self.second or self.intercept_at):
             lines.append(f"intercept = intercept - {self.means} @ coef")
         return lines
 

@@ -24,7 +24,7 @@ from ridgecheck.reading.calls import (
     Binding,
     Value,
 )
-from ridgecheck.reading.fillers import NEW_FRAME, Filler, derived, neutral
+from ridgecheck.reading.fillers import NEW_FRAME, OTHER_ROWS, Filler, derived, neutral
 from ridgecheck.reading.names import GRID, MODIFIER, compact, meaning
 from ridgecheck.reading.sites import Site, Slot, is_grid
 
@@ -142,7 +142,8 @@ def _cost(slot: Slot, role: str) -> float | None:
 
 def _filler(slot: Slot, site: Site, device: str | None) -> Value:
     """A value that can name no file and cannot change the answer; "" if there is none."""
-    if compact(slot.name) == "device" and (device or slot.is_required):
+    is_elsewhere = "cuda" in str(slot.default)  # than the input
+    if compact(slot.name) == "device" and (device or slot.is_required or is_elsewhere):
         return repr(device or "cpu")
     if not slot.is_required:
         return ""
@@ -155,14 +156,24 @@ def _filler(slot: Slot, site: Site, device: str | None) -> Value:
 
 def completions(binding: Binding) -> list[Binding]:
     """With a neutral value for each parameter that is missing, if all have one."""
-    missing = [slot for slot in binding.site.slots if slot.name in binding.missing]
+    given = [slot[:2] for slot, _ in binding.values]
+    missing = [slot for slot in binding.site.slots if slot.is_required and slot[:2] not in given]
     if missing and binding.misnames:
         return []
-    choices = product(*(neutral(slot, binding.site) for slot in missing))
+    choices = product(*(neutral(slot, binding.site) or _as_data(slot, binding) for slot in missing))
     return [
         binding.giving(list(zip(missing, choice, strict=True)))._replace(missing=())
         for choice in islice(choices, MOST_COMPLETIONS)
     ]
+
+
+def _as_data(slot: Slot, binding: Binding) -> tuple[Value, ...]:
+    """A model may take the data twice. Under a name that says nothing, an operand may be weights
+    or new rows, which trial calls can confirm."""
+    if again := [role for other, role in binding.values if other.name == slot.name]:
+        return (again[0],)
+    is_open = slot.name in binding.site.operands and meaning(slot.name) in ("", "X")
+    return (WEIGHTS, OTHER_ROWS) * is_open
 
 
 def _literal(name: str, given: Mapping[str, Any]) -> str:

@@ -55,8 +55,11 @@ class Call(NamedTuple):
         site, arguments = self.binding.site, self._arguments("call", subject)
         if constants := self._arguments("module", subject):
             subject = f"unittest.mock.patch.dict({subject}.__globals__, {constants})({subject})"
+        if penalty := self._arguments("body", subject):
+            subject = f"ridgecheck.with_penalty({subject}, {penalty})"
         if not site.makes:
-            return [f"result = {subject}{'.' * bool(site.method)}{site.method}({arguments})"]
+            call = f"{subject}{'.' * bool(site.method)}{site.method}({arguments})"
+            return [f"result = list({call})" if site.yields else f"result = {call}"]
         made = f"{subject}({self._arguments('constructor', subject)})"
         lines = [f"model = {made if site.makes == 'class' else f'copy.deepcopy({subject})'}"]
         if settings := self._arguments("instance", subject):
@@ -107,6 +110,7 @@ class Call(NamedTuple):
             "types": any(slot.holder and slot.holder.maker.startswith("types.") for slot in slots),
             "pandas": any(each.kind == "frame" for each in self.binding.fillers),
             "unittest.mock": any(slot.owner == "module" for slot in slots),
+            "ridgecheck": any(slot.owner == "body" for slot in slots),
         }
         needed[self.form.container.module] = bool(self.form.container.module)
         return [module for module, is_needed in needed.items() if is_needed]
@@ -139,6 +143,18 @@ class Call(NamedTuple):
     def takes_new_rows(self) -> bool:
         is_filled = any(each.takes_new_rows for each in self.binding.fillers)
         return is_filled or bool(self.binding.slot(NEW_ROWS) or self.binding.slot(NEW_RESPONSE))
+
+    @property
+    def supposes_weights(self) -> bool:
+        """It passes weights to a parameter whose name does not ask for them."""
+        slot = self.binding.slot(WEIGHTS) or self.binding.slot(WEIGHT_MATRIX)
+        return bool(slot and meaning(slot.name) != "weights")
+
+    @property
+    def has_own_penalty(self) -> bool:
+        """Its users cannot pass one."""
+        slot = self.binding.slot(PENALTY)
+        return bool(slot and slot.owner in ("module", "body"))
 
     @property
     def takes_weights(self) -> bool:

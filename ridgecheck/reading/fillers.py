@@ -35,7 +35,7 @@ class Filler(NamedTuple):
         return (
             self.kind == "frame"
             or self.holds_design
-            or self in (_NAMES, _RESPONSE_NAME, _LABELS, _NEW_ROWS)
+            or self in (_NAMES, _RESPONSE_NAME, _LABELS, OTHER_ROWS)
         )
 
     @property
@@ -71,7 +71,7 @@ _NAMES = Filler("[f'x{{j}}' for j in range({p})]")
 _RESPONSE_NAME = Filler("'y'", is_guess=True)
 _FRAME = Filler("pandas.DataFrame({X}).add_prefix('x').assign(y={y})", "frame", True)
 NEW_FRAME = Filler("pandas.DataFrame(X_new).add_prefix('x').assign(y=0.0)", "frame", True)
-_NEW_ROWS = Filler("X_new", "matrix", True)
+OTHER_ROWS = Filler("X_new", "matrix", True)
 _SUM = "(?:s|sum|total)"
 _COUNT = "(?:n|num|nb)"
 FOLD_COUNT = rf"({_COUNT}|k)(folds?|splits)|cv"
@@ -93,7 +93,8 @@ _DERIVED = {
     rf"n|m|count|{_COUNT}(samples?|rows|obs|train|points|examples)": ROWS,
     rf"p|d|dim|{_COUNT}(feat\w*|cols|columns|dims?|inputs?)": Filler("{p}"),
     r"(in(put)?|feat(ure)?|state)(dim|size|features)": Filler("{p}"),
-    rf"{_COUNT}(outputs?|targets)|(out(put)?|target)(dim|size|features)": Filler(
+    rf"(d|dim|{_COUNT})in|dx": Filler("{p}"),
+    rf"{_COUNT}(outputs?|targets)|(out(put)?|target)(dim|size|features)|(d|dim|n)out|dy": Filler(
         "y.size // len(y)"
     ),
     r"(feat(ure)?|col(umn)?|var(iable)?)?names": _NAMES,
@@ -125,7 +126,7 @@ _NEUTRAL = {
     r"kern(el)?(f|fn|fun\w*|type|name)?|kf(n|unc)|cov(fn|func\w*)": LINEAR_KERNELS,
     r"(x|feat(ure)?|predictor)?(cols|columns)|feat(ure)?s|predictors": (_NAMES,),
     r"(y|target|label|response|outcome)(col(umn)?|name)|target|label|response": (_RESPONSE_NAME,),
-    r"x[t2s]|z": (_NEW_ROWS,),
+    r"x[t2s]|z": (OTHER_ROWS,),
     r"test(df|frame)?|dftest": (NEW_FRAME,),
     r"k": (LINEAR_KERNELS[1], ONE_ROW_TO_A_FOLD),
     FOLD_COUNT: (ONE_ROW_TO_A_FOLD,),

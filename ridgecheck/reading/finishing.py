@@ -1,9 +1,8 @@
 """From the chosen reading of one result to all that is known about the call."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -12,28 +11,25 @@ from ridgecheck.bounds.comparison import Malformed
 from ridgecheck.bounds.rounding import Arithmetic
 from ridgecheck.conventions import Intercept
 from ridgecheck.explain.probing import COMMON, expect_example
-from ridgecheck.operations import FIT, OPERATIONS, Operation
+from ridgecheck.operations import FIT, OPERATIONS
 from ridgecheck.operations.predict import PREDICT
-from ridgecheck.operations.refit import REFIT
-from ridgecheck.operations.select import SELECT
-from ridgecheck.operations.stream import STREAM
+from ridgecheck.operations.tuned import TUNED
 from ridgecheck.reading.answers import SPREADS, Answer
-from ridgecheck.reading.calls import DESIGN, ONE_IN_A_GRID, WEIGHT_MATRIX, WEIGHTS, Call
+from ridgecheck.reading.calls import ONE_IN_A_GRID, PENALTY, WEIGHT_MATRIX, WEIGHTS, Call
+from ridgecheck.reading.companions import companions
 from ridgecheck.reading.fillers import LINEAR_KERNELS, Filler
+from ridgecheck.reading.growth import growth
 from ridgecheck.reading.leaves import Leaf
-from ridgecheck.reading.names import COEFFICIENTS, ITERATION, compact, meaning
+from ridgecheck.reading.names import COLUMN_OF_ONES
 from ridgecheck.reading.options import Option
 from ridgecheck.reading.other_models import post_processed
 from ridgecheck.reading.promises import promised, with_many_targets, with_weights
 from ridgecheck.reading.reading import Adapter, Reading
 from ridgecheck.reading.refusing import not_ridge
 from ridgecheck.reading.searching import Attempt, Search
-from ridgecheck.reading.sites import slots_of
 from ridgecheck.reading.trials import EXAMPLES, FIRST, posed
 
 DOCUMENTED = "as documented"
-# So many readings are tried under the rarer conventions, which is slow.
-MOST_IDENTIFIED = 8
 
 
 def documented(search: Search) -> Reading:
@@ -74,11 +70,11 @@ def finished(search: Search, attempt: Attempt, chosen: Option) -> Reading:
     """With the other operations of the same call, and the capabilities that it promises."""
     verbatim = as_documented(search) if chosen.call is search.usual_call else None
     verbatim = None if search.squeezes else verbatim
-    is_same = verbatim and verbatim.operation is chosen.operation and _equal(verbatim, chosen)
-    main = verbatim if verbatim and is_same else chosen
+    is_same = verbatim and verbatim.gives_the_same(chosen)
+    main = verbatim if verbatim and is_same and verbatim.gives_the_same(chosen) else chosen
     call = main.call if main.answer.is_unweighted else with_weights(main, search.run)
     adapters, supports, remarks = {}, None, list(_caveats(call, main.answer))
-    for option in (main, *_companions(search, attempt, chosen)):
+    for option in (main, *companions(search, attempt, chosen)):
         if option.operation is PREDICT and (kind := post_processed(option, search)):
             if option is main:
                 raise not_ridge(search, kind)
@@ -99,8 +95,10 @@ def finished(search: Search, attempt: Attempt, chosen: Option) -> Reading:
         DOCUMENTED if main.answer.is_verbatim else chosen.key,
         _intercept(search, attempt, main),
         frozenset(supports or ()),
-        needs_two_rows=search.is_model and call.penalty == ONE_IN_A_GRID,
+        needs_two_rows=TUNED in adapters or (search.is_model and call.penalty == ONE_IN_A_GRID),
         remark=" ".join(remarks),
+        has_own_penalty=call.has_own_penalty,
+        growth=growth(search, call),
         **_traits(search),
     )
 
@@ -116,19 +114,13 @@ def _caveats(call: Call, answer: Answer) -> Iterator[str]:
             f"ridgecheck chose {', '.join(given)} in that call. Other values went unchecked; "
             "--with gives one."
         )
+    if (slot := call.binding.slot(PENALTY)) and call.has_own_penalty:
+        yield f"It takes no penalty, so ridgecheck put its own in place of {slot.name}."
     if answer.scales in SPREADS:
         yield (
             "Its coefficients are for standardised columns, and it does not return the scales. "
             "They are wrong for X as it is."
         )
-
-
-def _equal(first: Option, second: Option) -> bool:
-    ours, theirs = first.values[0], second.values[0]
-    return len(ours) == len(theirs) and all(
-        np.array_equal(np.ravel(one), np.ravel(other), equal_nan=True)
-        for one, other in zip(ours, theirs, strict=True)
-    )
 
 
 def _has_documented_weights(call: Call) -> bool:
@@ -140,90 +132,11 @@ def _has_documented_weights(call: Call) -> bool:
 
 
 def _traits(search: Search) -> dict[str, Any]:
-    slots = [slot for binding in search.bindings[:1] for slot in binding.site.slots]
     return {
-        "may_iterate": any(ITERATION.search(compact(slot.name)) for slot in slots),
+        "may_iterate": search.may_iterate,
+        "speaks_of_ones": bool(COLUMN_OF_ONES.search(search.source)),
         "may_refuse_by_nan": bool(re.search(r"\b(nan|NA|NA_real_)\b", search.source, re.I)),
     }
-
-
-def _companions(search: Search, attempt: Attempt, chosen: Option) -> Iterable[Option]:
-    """Predictions beside coefficients, and coefficients beside anything else, so that a right
-    result hides no wrong one."""
-    if search.wanted:
-        return
-    beside = PREDICT if chosen.operation is FIT else FIT
-    others = [each for each in attempt.options if each.operation is beside]
-    # Beside standardised columns, coefficients are commonly kept in those units.
-    in_own_units = not chosen.match or chosen.match.convention.standardize
-    claimed = [
-        each
-        for each in others
-        if each.operation is PREDICT
-        or (COEFFICIENTS.search(each.answer.leaf.name) and not in_own_units)
-    ]
-    right = (each for each in others[:MOST_IDENTIFIED] if chosen.match and each.match)
-    if companion := next(right, claimed[0] if claimed else None):
-        yield companion
-    elif chosen.operation is FIT and chosen.match:
-        yield from _broken_predictions(chosen)
-    yield from _claimed(attempt, chosen)
-    if chosen.operation is FIT and chosen.call.binding.site.makes and chosen.match:
-        yield from _called_again(search, chosen)
-    if search.is_model and chosen.call.penalty == ONE_IN_A_GRID:
-        site = chosen.call.binding.site
-        if not any(site.setting(name) for name in ("cv", "scoring", "alpha_per_target")):
-            choices = search.attempt(chosen.call._replace(penalty="lams")).options
-            yield from (
-                each
-                for each in choices
-                if each.operation is SELECT and each.answer.leaf.name == "alpha_"
-            )
-
-
-def _broken_predictions(chosen: Option) -> Iterable[Option]:
-    """A `predict` that takes only rows is judged even if it raised, or gave another shape."""
-    predict = getattr(chosen.runs[0].names.get("model"), "predict", None)
-    required = [slot for slot in slots_of(predict) if slot.is_required] if predict else []
-    takes_rows = chosen.call.binding.slot(DESIGN) is not None
-    if takes_rows and len(required) == 1 and meaning(required[0].name) in ("X", "X_new"):
-        source = f"model.predict({chosen.call.form.rows('X_new')})"
-        yield Option(
-            chosen.call, Answer(PREDICT, Leaf(source, "predictions", (), 0.0, True), 1), chosen.runs
-        )
-
-
-def _claimed(attempt: Attempt, chosen: Option) -> Iterable[Option]:
-    """Parts whose names say what they are, such as standard errors beside the coefficients."""
-    for operation in OPERATIONS.values():
-        if operation.claimed_as and operation is not chosen.operation:
-            own = [each for each in attempt.options if each.operation is operation]
-            named = (
-                each
-                for each in own
-                if re.search(operation.claimed_as, each.answer.leaf.name.lower())
-            )
-            yield from islice((each for each in named if each.is_plausible), 1)
-
-
-def _called_again(search: Search, chosen: Option) -> Iterable[Option]:
-    """A second fit of one model, if that changes its answer; and its method for more data, unless
-    that is a step of an iteration."""
-    if not chosen.call.binding.site.method:
-        return
-
-    def alike(operation: Operation, call: Call) -> Option:
-        runs = [search.run(call, each) for each in EXAMPLES]
-        return Option(call, chosen.answer._replace(operation=operation), runs)
-
-    if not _equal(again := alike(REFIT, chosen.call._replace(design="datasets")), chosen):
-        yield again
-    for binding in [each for each in search.bindings if each.site.is_update][:1]:
-        call = chosen.call._replace(binding=binding, design="batches")
-        options = [alike(STREAM, call._replace(by_rows=each)) for each in (False, True)]
-        working = [each for each in options if each.values[0] and not binding.missing]
-        right = [each for each in working if each.match]
-        yield from (right or working * (not _traits(search)["may_iterate"]))[:1]
 
 
 def _intercept(search: Search, attempt: Attempt, option: Option) -> Intercept | None:

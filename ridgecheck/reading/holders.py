@@ -1,10 +1,9 @@
 """Inputs that are not parameters: the parts of a dict, a tuple or a configuration, and the
-constants of a module. The code's own text says which there are."""
+constants of a module or of the function's body. The code's own text says which there are."""
 
 import ast
 import inspect
 from collections.abc import Iterator
-from contextlib import suppress
 from numbers import Real
 from types import CodeType
 from typing import Any
@@ -13,25 +12,26 @@ import numpy as np
 
 from ridgecheck.reading.names import meaning
 from ridgecheck.reading.sites import Holder, Site, Slot, is_grid, slots_of, source_text
+from ridgecheck.reading.uses import fixed_penalties, name_of, nodes_of
 
 OF_AN_ARRAY = {*dir(np.ndarray), "values", "columns", "index", "iloc", "loc", "mT", "A", "I"}
 
 
 def opened(site: Site, subject: Any) -> Iterator[Site]:
     """The site again with such inputs among its slots, if it has any."""
-    nodes: list[ast.AST] = []
-    with suppress(SyntaxError):
-        nodes = list(ast.walk(ast.parse(source_text(subject))))
+    nodes = nodes_of(source_text(subject))
     slots = [part for slot in site.slots for part in _parts(slot, nodes, subject) or [slot]]
     slots += _keywords(site, nodes)
     if not any("penalty" in meaning(slot.name) for slot in slots):
-        slots += _constants(subject)
+        data = [each for each in slots if each.is_required and meaning(each.name) in ("", "X", "y")]
+        # A third one may be the penalty under a name that says nothing.
+        slots += _constants(subject) or _in_its_body(subject, nodes) * (len(data) <= 2)
     if [slot[:2] for slot in slots] != [slot[:2] for slot in site.slots]:
         yield site._replace(slots=tuple(slots), cost=site.cost + 0.3)
 
 
 def _parts(slot: Slot, nodes: list[ast.AST], subject: Any) -> list[Slot]:
-    if slot.owner == "instance" or meaning(slot.name) not in ("", "X", "setting"):
+    if slot.owner == "instance" or meaning(slot.name) not in ("", "X", "setting", "penalty"):
         return []
     keys = _keys(slot.name, nodes)
     for maker, parts in (
@@ -57,22 +57,14 @@ def _declared(slot: Slot, subject: Any) -> tuple[str, list[Slot]]:
     return "", []
 
 
-def _is(node: ast.AST, name: str) -> bool:
-    """The parameter, or the attribute in which a model keeps it."""
-    return isinstance(node, ast.Name | ast.Attribute) and ast.unparse(node) in (
-        name,
-        f"self.{name}",
-    )
-
-
 def _keys(name: str, nodes: list[ast.AST]) -> list[Slot]:
     found: dict[str, Slot] = {}
     for node in nodes:
         match node:
-            case ast.Subscript(value, ast.Constant(str(key)), ast.Load()) if _is(value, name):
+            case ast.Subscript(value, ast.Constant(str(key)), ast.Load()) if name_of(value) == name:
                 found[key] = Slot(key)
             case ast.Call(ast.Attribute(value, "get" | "pop"), [ast.Constant(str(key)), *_]):
-                if _is(value, name):
+                if name_of(value) == name:
                     found.setdefault(key, Slot(key, is_required=False))
     return list(found.values())
 
@@ -82,7 +74,7 @@ def _attributes(name: str, nodes: list[ast.AST]) -> list[Slot]:
     names = (
         node.attr
         for node in nodes
-        if isinstance(node, ast.Attribute) and _is(node.value, name) and node not in called
+        if isinstance(node, ast.Attribute) and name_of(node.value) == name and node not in called
     )
     return [Slot(each) for each in dict.fromkeys(names) if each not in OF_AN_ARRAY]
 
@@ -90,7 +82,7 @@ def _attributes(name: str, nodes: list[ast.AST]) -> list[Slot]:
 def _unpacked(name: str, nodes: list[ast.AST]) -> list[Slot]:
     for node in nodes:
         match node:
-            case ast.Assign([ast.Tuple(parts)], value) if _is(value, name):
+            case ast.Assign([ast.Tuple(parts)], value) if name_of(value) == name:
                 return [Slot(ast.unparse(part).removeprefix("self.")) for part in parts]
     return []
 
@@ -120,4 +112,15 @@ def _constants(function: Any) -> list[Slot]:
         for name, value in read.items()
         if (isinstance(value, Real) or is_grid(value))
         and (meaning(name) == "penalty" or "alpha" in name.lower())
+    ]
+
+
+def _in_its_body(function: Any, nodes: list[ast.AST]) -> list[Slot]:
+    """Penalties that are written into a plain function. A loop runs over a grid of them."""
+    if not inspect.isfunction(function) or function.__closure__ or hasattr(function, "__wrapped__"):
+        return []
+    loops = [node.iter for node in nodes if isinstance(node, ast.For | ast.comprehension)]
+    return [
+        Slot(name, "body", False, () if value in loops else 1.0, is_positional=False)
+        for name, value in fixed_penalties(nodes).items()
     ]

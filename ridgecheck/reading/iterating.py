@@ -5,10 +5,11 @@ from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
 
+from ridgecheck.arrays import norm
 from ridgecheck.reading.names import compact
 from ridgecheck.reading.options import Option
 from ridgecheck.reading.searching import Attempt, Search
-from ridgecheck.reading.trials import EXAMPLES
+from ridgecheck.reading.trials import EXAMPLES, FIRST
 
 # With these, a descent converges on the mild examples under each usual convention.
 SETTINGS = {
@@ -48,3 +49,19 @@ def descent(search: Search, attempt: Attempt) -> Descent | None:
                 "its stopping rule, and not at its gradient.",
             )
     return None
+
+
+def divergence(search: Search, option: Option) -> str:
+    """A step that suits the examples is too long for the same problem in larger units."""
+    names = [compact(slot.name) for slot in option.call.binding.site.slots]
+    if not (option.match and all(any(map(re.compile(each).fullmatch, names)) for each in SETTINGS)):
+        return ""
+    X = option.runs[0].names["X"]
+    got = search.run(option.call, FIRST, X=1e3 * X).values(option.answer)
+    if not got or norm(got[0]) < 1e6 * norm(option.values[0][0]):
+        return ""
+    return (
+        "Its gradient is right, but its step is fixed, so it diverges once X or the penalty is "
+        "large. Take the step from the data, such as 1 / (sum of squares of X + lam), in the "
+        "units of its loss."
+    )

@@ -16,11 +16,13 @@ from ridgecheck.operations import FIT, Operation
 from ridgecheck.reading.answers import MEANS, Answer
 from ridgecheck.reading.calls import Call
 from ridgecheck.reading.leaves import Leaf
-from ridgecheck.reading.names import COEFFICIENTS, INTERCEPT, NOT_AN_INTERCEPT
+from ridgecheck.reading.names import COEFFICIENTS, INTERCEPT, NOT_AN_INTERCEPT, meaning
 from ridgecheck.reading.trials import FIRST, FLIPPED, Example, Run, posed
 
 # One number is easily matched by chance, so it must match closely.
 CLOSE_FOR_A_NUMBER = 1e-5
+# So many readings are tried under the rarer conventions, which is slow.
+MOST_IDENTIFIED = 8
 
 
 def exact_result(operation: Operation, sample: Example = FIRST) -> Array:
@@ -111,6 +113,27 @@ class Option:
         if not found or found.error > limit:
             return None
         return found if found.convention.standardize or not self.answer.scales else None
+
+    @property
+    def is_on_each_grid(self) -> bool:
+        """It is one of the penalties offered, under a name that allows it to be a choice."""
+        name = self.answer.leaf.name
+        is_named = not name.isidentifier() or "penalty" in meaning(name) or "best" in name
+        return (
+            is_named
+            and self.is_plausible
+            and all(
+                got and np.isclose(got[0], run.names["lams"]).any()
+                for got, run in zip(self.values, self.runs, strict=True)
+            )
+        )
+
+    def gives_the_same(self, other: "Option") -> bool:
+        ours, theirs = self.values[0], other.values[0]
+        return len(ours) == len(theirs) and all(
+            np.array_equal(np.ravel(one), np.ravel(each), equal_nan=True)
+            for one, each in zip(ours, theirs, strict=True)
+        )
 
     @property
     def _limit(self) -> float:

@@ -46,6 +46,19 @@ def with_weights(option: Option, rerun: Rerun) -> Call:
     return call
 
 
+def counts_rows(option: Option, rerun: Rerun) -> bool:
+    """Whether a whole number as a row's weight does what repeating the row does."""
+    counts = 1 + np.arange(FIRST.n) % 4
+    repeated = {name: np.repeat(option.runs[0].names[name], counts, axis=0) for name in "Xy"}
+    plain, got, expected = (
+        rerun(option.call, FIRST, **changes).values(option.answer)
+        for changes in ({}, {"sample_weight": 1.0 * counts}, repeated)
+    )
+    if not (plain and got and expected):
+        return False
+    return _agree(got[0], expected[0], 1e-4) and not _agree(got[0], plain[0], 1e-3)
+
+
 def with_many_targets(option: Option, rerun: Rerun) -> tuple[Answer, bool | None]:
     """The answer for any number of targets, and whether it was right; None if it takes one only."""
     answer, y = option.answer, option.runs[0].names["y"]

@@ -9,6 +9,7 @@ from ridgecheck.conventions import Intercept
 from ridgecheck.operations import Operation
 from ridgecheck.reading.answers import Answer
 from ridgecheck.reading.calls import Call
+from ridgecheck.reading.growth import Growth
 
 
 class Adapter(NamedTuple):
@@ -51,6 +52,9 @@ class Reading:
     remark: str = ""
     may_iterate: bool = False  # it has a parameter such as a tolerance
     may_refuse_by_nan: bool = False
+    speaks_of_ones: bool = False
+    has_own_penalty: bool = False  # its users cannot pass one
+    growth: Growth | None = None  # if it loops over entries in Python
     # Options under which another reading is ridge, but which only the user can confirm.
     if_wrong: Mapping[str, str] = field(default_factory=dict)
 
@@ -62,12 +66,11 @@ class Reading:
             return ""
         alike = [each for each in adapters if each.call[-1] == first.call[-1]]
         main = "; ".join([*first.call, *(line for each in alike for line in each.answer)])
-        again = (
-            each.call[-1]
-            for name, each in self.adapters.items()
-            if name.packing and each not in alike
-        )
+        again = dict.fromkeys(each.call[-1] for each in adapters if each not in alike)
         return "; and also ".join([main, *again])
+
+    def is_slow(self, n: int, p: int) -> bool:
+        return self.growth is not None and self.growth.is_slow(n, p)
 
     def functions(self, subject: Any, given: Mapping[str, Any]) -> dict[str, Callable[..., Any]]:
         functions = {}

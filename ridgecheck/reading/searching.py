@@ -8,7 +8,10 @@ from functools import cached_property
 from inspect import getdoc, signature
 from itertools import chain
 from keyword import iskeyword
+from math import prod
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from ridgecheck.operations import FIT, OPERATIONS, Operation
 from ridgecheck.reading.answers import SPREADS, Answer, answers, in_own_units
@@ -26,8 +29,17 @@ from ridgecheck.reading.calls import (
 from ridgecheck.reading.fillers import ONE_ROW_TO_A_FOLD
 from ridgecheck.reading.holders import opened
 from ridgecheck.reading.leaves import Leaf, Walker
-from ridgecheck.reading.names import COEFFICIENTS, HELD_OUT, SCALING, SCORE, words
+from ridgecheck.reading.names import (
+    COEFFICIENTS,
+    HELD_OUT,
+    ITERATION,
+    SCALING,
+    SCORE,
+    compact,
+    words,
+)
 from ridgecheck.reading.options import Option, exact_result, without_hiding
+from ridgecheck.reading.promises import counts_rows
 from ridgecheck.reading.proposing import PLACES, place_of_ones, proposed
 from ridgecheck.reading.sites import is_model, returned_names, sites, source_text
 from ridgecheck.reading.trials import EXAMPLES, FIRST, GRID, Example, Run, posed
@@ -39,7 +51,7 @@ if TYPE_CHECKING:
 FURTHER_CALLS = 8
 MOST_RETURNING = 24
 TAKEN = re.compile(
-    r"X|K|y|lams?|X_new|folds|[Gg]amma|share|ends|batches|datasets|pair|np|copy|types|scipy|unittest|model|result|theta|given|each|row|part"
+    r"X|K|y|lams?|X_new|folds|[Gg]amma|share|ends|batches|datasets|pair|np|copy|types|scipy|unittest|ridgecheck|model|result|theta|given|each|row|part"
 )
 
 
@@ -122,6 +134,12 @@ class Search:
         """Its parameters have the documented names."""
         return bool(self.usual_call and _is_labelled(self.usual_call, (self.wanted or FIT).labels))
 
+    @property
+    def may_iterate(self) -> bool:
+        """It has a parameter such as a tolerance."""
+        slots = [slot for binding in self.bindings[:1] for slot in binding.site.slots]
+        return any(ITERATION.search(compact(slot.name)) for slot in slots)
+
     @cached_property
     def squeezes(self) -> bool:
         """Outside the documented form, a lone coefficient may come as a number."""
@@ -187,6 +205,8 @@ class Search:
             for operation in self._operations(call)
             for answer in self._answers(operation, call, leaves)
         ]
+        if call.supposes_weights:
+            found = [each for each in found if counts_rows(each, self.run)]
         options = sorted(
             without_hiding([each for each in found if each.values[0]], leaves),
             key=lambda each: (list(OPERATIONS).index(each.operation.name), each.answer.cost),
@@ -196,6 +216,8 @@ class Search:
     def leaves(self, call: Call, run: Run) -> list[Leaf]:
         walker = Walker(run.evaluate, call.form, len(GRID))
         leaves = list(walker.leaves("model")) if call.binding.site.makes else []
+        # The data that a model keeps are not its answer.
+        leaves = [each for each in leaves if not _is_the_response(each, run)]
         if run.names.get("result") is not run.names.get("model"):
             names = [] if self.is_model else returned_names(self.subject)
             leaves += walker.leaves("result", names=names)
@@ -204,6 +226,7 @@ class Search:
     def _operations(self, call: Call) -> Iterator[Operation]:
         for operation in OPERATIONS.values():
             is_wanted = self.wanted in (None, operation, operation.summarises)
+            is_wanted &= bool(self.wanted) or not operation.is_companion
             if is_wanted and call.labels == operation.parameters.keys() - {"y", "X_new"}:
                 yield operation
 
@@ -266,6 +289,11 @@ class Search:
         is_other = bool(HELD_OUT.search(self.source)) and not self._is_named(option.operation)
         is_other &= ONE_ROW_TO_A_FOLD not in option.call.binding.fillers
         return option.operation.is_choice and is_other
+
+
+def _is_the_response(leaf: Leaf, run: Run) -> bool:
+    y = run.names["y"]
+    return prod(leaf.shape) == y.size and np.allclose(np.ravel(run.evaluate(leaf.source)), y)
 
 
 def _fits_by_chance(option: Option) -> bool:

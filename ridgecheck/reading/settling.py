@@ -8,25 +8,17 @@ import numpy as np
 from ridgecheck.errors import UsageError
 from ridgecheck.explain.probing import EXACT, LOOSE
 from ridgecheck.operations import OPERATIONS
-from ridgecheck.reading.finishing import (
-    DOCUMENTED,
-    MOST_IDENTIFIED,
-    as_documented,
-    documented,
-    finished,
-    raising,
-)
+from ridgecheck.reading.finishing import DOCUMENTED, as_documented, documented, finished, raising
 from ridgecheck.reading.forms import torch_tensors
-from ridgecheck.reading.intercepts import shrunk_mean
-from ridgecheck.reading.iterating import descent
+from ridgecheck.reading.iterating import descent, divergence
 from ridgecheck.reading.names import COLUMN_OF_ONES
-from ridgecheck.reading.options import Option
+from ridgecheck.reading.options import MOST_IDENTIFIED, Option
 from ridgecheck.reading.other_models import other_model
 from ridgecheck.reading.raising import broken_call
 from ridgecheck.reading.reading import Reading
 from ridgecheck.reading.refusing import no_reading, not_ridge, not_the_pinned_reading
 from ridgecheck.reading.searching import Attempt, Search
-from ridgecheck.reading.trials import Stuck
+from ridgecheck.reading.trials import FIRST, Stuck
 
 # A wrong reading with a smaller relative error than this is still the one that was meant.
 NEAR = 0.3
@@ -101,7 +93,7 @@ def _confirmed(search: Search, attempt: Attempt, option: Option) -> Reading:
             "--precision float64."
         )
         return _remarking(finished(search, *single), remark)
-    return finished(search, attempt, option)
+    return _remarking(finished(search, attempt, option), divergence(search, option))
 
 
 def _in_float32(search: Search, option: Option) -> tuple[Attempt, Option] | None:
@@ -110,7 +102,9 @@ def _in_float32(search: Search, option: Option) -> tuple[Attempt, Option] | None
     is_double = form.container == torch_tensors(target.device, False)
     if not is_double or "precision" in target.overrides or not option.match:
         return None
-    if not 100 * EXACT < option.match.error < 1e-5:
+    nudged = search.run(option.call, FIRST, lam=FIRST.lam * (1 + 2**-30)).values(option.answer)
+    rounds_lam = option.call.penalty == "lam" and np.array_equal(nudged[:1], option.values[0][:1])
+    if not (rounds_lam or 100 * EXACT < option.match.error < 1e-5):
         return None
     form = form._replace(container=torch_tensors(target.device, True))
     attempt = search.attempt(option.call._replace(form=form))
@@ -147,13 +141,10 @@ def _wrong(search: Search) -> Reading:
         if kind := other_model(option, search):
             raise not_ridge(search, kind)
     verbatim = as_documented(search)
-    remark = next(
-        filter(None, (shrunk_mean(each, search) for _, each in natural[:MOST_IDENTIFIED])), ""
-    )
     if verbatim and (search.is_documented or not natural):
-        return _remarking(finished(search, Attempt(verbatim.call), verbatim), remark)
+        return finished(search, Attempt(verbatim.call), verbatim)
     if natural:
-        return _remarking(finished(search, *natural[0]), remark)
+        return finished(search, *natural[0])
     if search.is_documented:
         return documented(search)
     if call := broken_call(search):

@@ -10,8 +10,9 @@ from textwrap import dedent
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from ridgecheck.reading.names import ITERATION, meaning
+from ridgecheck.reading.uses import nodes_of, operands
 
-Owner: TypeAlias = Literal["call", "constructor", "instance", "module"]
+Owner: TypeAlias = Literal["call", "constructor", "instance", "module", "body"]
 
 BESIDE_A_FIT = 20.0  # the cost of a method for more data, where another takes all of them
 FITTING = re.compile(r"fit|train|solve|learn|estimat|regress|ridge|closed|normal_eq|^run|^compute$")
@@ -63,6 +64,8 @@ class Site(NamedTuple):
     cost: float = 0.0
     is_update: bool = False  # the method takes one more batch, or one more row
     then: str = ""  # a method that is called after the last of them
+    yields: bool = False
+    operands: frozenset[str] = frozenset()  # names that its text only computes with
 
     def setting(self, name: str) -> Any:
         return next((slot.default for slot in self.slots if slot.name == name), None)
@@ -85,6 +88,13 @@ def is_model(subject: Any) -> bool:
 
 
 def sites(subject: Any) -> list[Site]:
+    nodes = nodes_of(source_text(subject))
+    # A generator with such a loop may never end.
+    yields = inspect.isgeneratorfunction(subject) and ast.While not in map(type, nodes)
+    return [site._replace(yields=yields, operands=operands(nodes)) for site in _sites(subject)]
+
+
+def _sites(subject: Any) -> list[Site]:
     if not is_model(subject):
         return [Site(slots_of(subject), takes_any_keyword=_takes_any_keyword(subject))]
     is_class = inspect.isclass(subject)
@@ -221,9 +231,7 @@ def source_text(subject: Any) -> str:
 
 def returned_names(function: Any) -> list[str]:
     """The text of each part of the tuple in a function's last `return`."""
-    with suppress(SyntaxError):
-        nodes = ast.walk(ast.parse(source_text(function)))
-        returns = [node for node in nodes if isinstance(node, ast.Return) and node.value]
-        if returns and (value := max(returns, key=lambda node: node.lineno).value):
-            return [ast.unparse(part) for part in getattr(value, "elts", ())]
-    return []
+    nodes = nodes_of(source_text(function))
+    returns = [node for node in nodes if isinstance(node, ast.Return | ast.Yield) and node.value]
+    last = max(returns, key=lambda node: node.lineno).value if returns else None
+    return [ast.unparse(part) for part in getattr(last, "elts", ())]

@@ -9,6 +9,7 @@ from ridgecheck.operations import FIT
 from ridgecheck.options import flags
 from ridgecheck.printable import plain
 from ridgecheck.results import Results
+from ridgecheck.search.plan import TOO_MANY_LINES
 
 # The digits from which a penalty counts as trusted, unless the user says.
 TRUSTED_DIGITS = 6
@@ -22,7 +23,7 @@ def headline(results: Results) -> str:
 def first_word(results: Results) -> str:
     """A candidate that is right under another objective has not failed, though its run has."""
     if not (results.other and results.other.passed):
-        return results.verdict.upper()
+        return (results.other or results).verdict.upper()
     return "UNDECLARED TOLERANCE" if list(results.flags) == ["accuracy"] else "OTHER OBJECTIVE"
 
 
@@ -36,7 +37,10 @@ def standing(results: Results) -> str:
     counts = [(new, "finding"), (len(results.findings) - new, "known finding")]
     parts = [f"{count} {noun}{'s' * (count > 1)}" for count, noun in counts if count]
     if first := next((each for each in results.findings if each.known is None and each.when), None):
-        parts[0] += f": it {first.symptom} {first.when}" + ", and more" * (new > 1)
+        operation = first.problem.operation
+        is_main = operation is next(iter(results.declaration.supports))
+        subject = "it" if is_main else operation.in_words or f"its {operation}"
+        parts[0] += f": {subject} {first.symptom} {first.when}" + ", and more" * (new > 1)
     single = results.precision != FLOAT64.name
     within = f" in {results.precision}" * single
     if grade and not results.findings:
@@ -107,7 +111,7 @@ def _limits(results: Results) -> list[str]:
         limits.append(f"{unreached} line{'s' * (unreached > 1)} of it went unchecked")
     counts = (
         (unable, "it ran out of memory on"),
-        (tally.skipped[TOO_SLOW], "it was too slow for"),
+        (tally.skipped[TOO_SLOW] + tally.skipped[TOO_MANY_LINES], "it was too slow for"),
         (tally.excused[GAVE_UP], "it said that it did not converge on"),
         (
             tally.far_off * results.passed,

@@ -33,6 +33,10 @@ class Brief(NamedTuple):
     keeps_samples: bool = False  # for learning on which kind of input each fault lives
 
     @property
+    def wants_every_failure(self) -> bool:
+        return self.keeps_samples or bool(self.knowledge.entries)
+
+    @property
     def operations(self) -> list[Operation]:
         """Those whose single calls are checked."""
         laws = map(LAWS.__getitem__, self.laws)

@@ -105,7 +105,7 @@ class OwnTable:
         """
         convention, y = declaration.convention, self.table.y.reshape(len(self.table.y), -1)
         data = Problem(FIT, self.table.X, y[:, _sampled_targets(y, 1)[0]])
-        centred, standardized = convention.intercept == "free", bool(convention.standardize)
+        centred, standardized = convention.centres, bool(convention.standardize)
         design = FEATURES.as_penalized(data, centred, standardized)[0]
         top, lengths = top_singular_value(design) or norm(data.X) or 1.0, norms(design, 0)
         weakest = float(lengths[lengths > 0].min(initial=top))

@@ -8,6 +8,7 @@ import numpy as np
 
 from ridgecheck.bounds.rounding import FLOAT32
 from ridgecheck.candidates.solver import Declaration
+from ridgecheck.errors import NoVerdict
 from ridgecheck.laws.contract import OF_SEVERAL_CALLS
 from ridgecheck.laws.law import Law
 from ridgecheck.operations import LAWS, Operation
@@ -33,6 +34,7 @@ EXAMPLES_PER_OPERATION = 400
 FEWEST_SHARE = 0.4  # of those, under any profile
 # Raised whenever a seed gives other problems, since baselines list the tasks that failed.
 GENERATORS = "0.1.0"
+TOO_MANY_LINES = "its loops in Python are too slow at this size; --profile thorough includes it"
 
 
 @dataclass(frozen=True)
@@ -117,6 +119,16 @@ class Plan:
 
     def problem(self, task: Task, declaration: Declaration) -> tuple[Problem, Recipe | None]:
         """The problem, in the candidate's convention, and its recipe if it has one."""
+        problem, recipe = self._problem(task, declaration)
+        reading = declaration.reading
+        if reading and self.data is None:
+            if reading.has_own_penalty and task.operation.is_choice and not problem.lams.all():
+                raise NoVerdict("its own grid cannot be given a zero")
+            if self.profile != "thorough" and reading.is_slow(*problem.X.shape):
+                raise NoVerdict(TOO_MANY_LINES)
+        return problem, recipe
+
+    def _problem(self, task: Task, declaration: Declaration) -> tuple[Problem, Recipe | None]:
         convention, law = declaration.convention, LAWS.get(task.group)
         if self.data is not None and task.recipe is None:
             return self.data.posings[task.number].problem(task.operation, self.data.table), None
@@ -130,7 +142,7 @@ class Plan:
         recipe = task.recipe or recipe_for(task, numpy_chooser(self.generator(task)), declaration)
         if declaration.compiles_each_shape and not task.recipe and task.group != "large":
             recipe = recipe if self.profile == "thorough" else in_a_usual_shape(recipe)
-        centred, standardized = convention.intercept == "free", bool(convention.standardize)
+        centred, standardized = convention.centres, bool(convention.standardize)
         with np.errstate(all="ignore"):  # an overflow is caught, and counted, when judging
             problem = build(recipe, centred=centred, standardized=standardized)
         return convention.restate(problem), recipe

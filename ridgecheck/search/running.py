@@ -4,7 +4,9 @@ import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
+from math import inf
 from operator import attrgetter
+from time import monotonic
 
 from ridgecheck.bounds.grades import Grade
 from ridgecheck.candidates.isolated import IsolatedSolver
@@ -23,11 +25,14 @@ from ridgecheck.search.workers import Crew, Job, Work
 
 INTERRUPTED = "it was interrupted"
 FIRST_FAILURE = "it was told to stop at the first failure"
+SLOW_AND_WRONG = "it had failed already, and the rest would have been slow"
 DIED = "the candidate hung or crashed"
 # A worker's start costs about as much as this many tasks.
 TASKS_PER_WORKER = 300
 MOST_DEFAULT_JOBS = 8
 AIMED_BATCH = 20
+# No further problem could change the verdict on a candidate that has failed.
+SECONDS_ONCE_WRONG = 30.0
 
 
 class Progress:
@@ -76,6 +81,9 @@ class Search:
         self.solver, self.plan, self.brief, self.fail_fast = solver, plan, brief, fail_fast
         self.tally, self.crew = Tally(), Crew(solver, plan, brief)
         self._reopen = reopen
+        # A baseline needs all of the failures, and one who asks for more has time.
+        is_hurried = plan.is_swept and plan.profile != "thorough" and not brief.wants_every_failure
+        self._deadline = monotonic() + (SECONDS_ONCE_WRONG if is_hurried else inf)
 
     def run(self, first: FirstCalls, jobs: int | None, progress: Progress) -> str:
         if first.fatal:
@@ -96,7 +104,9 @@ class Search:
         self.tally.merge(part)
         if self.tally.fatal:
             return DIED
-        return FIRST_FAILURE * bool(self.fail_fast and self.tally.failures)
+        if not self.tally.failures:
+            return ""
+        return FIRST_FAILURE if self.fail_fast else SLOW_AND_WRONG * (monotonic() > self._deadline)
 
     def _planned(self, first: FirstCalls, jobs: int | None, progress: Progress) -> str:
         solver, plan = self.solver, self.plan

@@ -26,9 +26,8 @@ CORRECT = {name: candidate for name, (candidate, _) in FITS.items()}
 def is_plain(candidate):
     """The alternatives know only a fit of the canonical objective."""
     canonical = candidate.penalty == "sum" and not candidate.standardize
-    return (
-        list(candidate.operations) == ["fit"] and canonical and candidate.intercept != "penalized"
-    )
+    canonical &= candidate.intercept not in ("penalized", "shrunk")
+    return list(candidate.operations) == ["fit"] and canonical
 
 
 def solve(candidate, X, y, lam, **weights):

@@ -456,6 +456,30 @@ FORMS = {
     PenaltyInTheMethod: ("fit predict", None),
 }
 
+
+def yielded_path(X, y, lambdas):
+    for lam in lambdas:
+        yield lam, slopes(X, y, lam)
+
+
+def on_a_gpu_by_default(X, y, lam, device="cuda:0"):
+    import torch
+
+    return torch.from_numpy(slopes(X, y, lam)).to(device)
+
+
+def new_rows_by_any_name(Xa, ya, Xb, alpha):
+    return Xb @ slopes(Xa, ya, alpha)
+
+
+class TakesTheDataTwice:
+    def __init__(self, X, y, alpha):
+        self.alpha, self.y, self.width = alpha, y, X.shape[1]
+
+    def fit(self, X, y):
+        self.w = slopes(X, y, self.alpha)
+
+
 # The same for rarer forms, of which the tests make only a few calls.
 RARER_FORMS = {
     **dict.fromkeys(
@@ -467,6 +491,9 @@ RARER_FORMS = {
         ("fit", None),
     ),
     in_a_batch: ("fit", "torch"),
+    on_a_gpu_by_default: ("fit", "torch"),
+    TakesTheDataTwice: ("fit", None),
+    yielded_path: ("path", None),
     kernel_as_a_function: ("predict", None),
     kernel_of_the_test_rows: ("predict", None),
     kernel_loo: ("loo", None),
@@ -483,5 +510,6 @@ GUESSED_FORMS = {
     ),
     columns_by_name: ("fit", "pandas"),
     kernel_by_name: ("predict", None),
+    new_rows_by_any_name: ("predict", None),
     cv_by_labels: ("cv", None),
 }

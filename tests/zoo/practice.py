@@ -1,5 +1,7 @@
 """Right and wrong solvers of uncertainty, streaming, norms, and penalties as users pass them."""
 
+from functools import partial
+
 import numpy as np
 import scipy.linalg as sl
 from scipy.optimize import brentq
@@ -219,6 +221,34 @@ def over_spread(X, y, lam, guards=True):
     return coef, my - mx @ coef
 
 
+def tuning(solve, keeps=None, level_at=None):
+    """The choice is by the fit to the even rows. `keeps` and `level_at` take another penalty."""
+
+    def tuned(X, y, lams, w):
+        Z, t, means, level = centre(X, y, w)
+        scores = [np.sum((t[1::2] - Z[1::2] @ svd(Z[::2], t[::2], lam)) ** 2) for lam in lams]
+        best = int(np.argmin(scores))
+        coef, other = (solve(Z, t, lams[at(best) if at else best]) for at in (keeps, level_at))
+        return coef, lams[best], level - means @ other
+
+    return alone("tuned", tuned, supports=DOUBLE - {"multi_target"})
+
+
+def by_normal_equations(Z, t, lam):
+    return np.linalg.solve(Z.T @ Z + lam * eye(Z.shape[1], Z), Z.T @ t)
+
+
+def ones_beside_centred(X, y, lam, solve=svd, scales=lambda X: 1.0, mean_penalty=1.0):
+    means, spread = X.mean(axis=0), scales(X)
+    theta = solve(np.c_[(X - means) / spread, np.full(len(X), mean_penalty**-0.5)], y, lam)
+    return theta[:-1] / spread, theta[-1] / mean_penalty**0.5 - means @ (theta[:-1] / spread)
+
+
+def shrunk_loo(X, y, lam):
+    fits = (ones_beside_centred(np.delete(X, i, 0), np.delete(y, i), lam) for i in range(len(y)))
+    return y - [row @ coef + level for row, (coef, level) in zip(X, fits, strict=True)]
+
+
 def last_of(solve):
     return Candidate(refit=lambda datasets, lam: solve(datasets, lam))
 
@@ -248,6 +278,21 @@ PRACTICE = {
     "refit_by_svd": (last_of(lambda datasets, lam: svd(*datasets[-1], lam)), "stable"),
     "refit_by_sums": (
         last_of(lambda datasets, lam: stream_by_sums(datasets[-1:], lam)),
+        "textbook",
+    ),
+    "tuned_by_svd": (tuning(svd), "stable"),
+    "tuned_by_normal_equations": (tuning(by_normal_equations), "textbook"),
+    "shrunk_by_svd": (Candidate(fit=ones_beside_centred, intercept="shrunk"), "textbook"),
+    "shrunk_standardised": (
+        Candidate(
+            fit=partial(ones_beside_centred, solve=by_normal_equations, scales=lambda X: X.std(0)),
+            intercept="shrunk",
+            standardize="population",
+        ),
+        "textbook",
+    ),
+    "shrunk_loo": (
+        Candidate(loo=shrunk_loo, intercept="shrunk", accepts=lambda X, y: X.size < 2000),
         "textbook",
     ),
     "fraction_by_brent": (alone("fraction", by_norm(brent), supports=DOUBLE), "textbook"),
@@ -305,6 +350,12 @@ FAULTS = {
         lambda batches, lam: stream_by_sums(
             batches[:-1] if batches[1:] and len(batches[-1][1]) == 1 else batches, lam
         )
+    ),
+    "tuned_keeps_the_last_fit": tuning(svd, keeps=lambda best: -1, level_at=lambda best: -1),
+    "tuned_is_off_by_one": tuning(svd, keeps=lambda best: max(best - 1, 0)),
+    "tuned_keeps_the_first_intercept": tuning(svd, level_at=lambda best: 0),
+    "shrunk_by_another_penalty": Candidate(
+        fit=partial(ones_beside_centred, mean_penalty=1.001), intercept="shrunk"
     ),
     "refit_accumulates": last_of(stream_by_sums),
     "refit_keeps_the_first_fit": last_of(lambda datasets, lam: svd(*datasets[0], lam)),

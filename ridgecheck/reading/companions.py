@@ -1,0 +1,123 @@
+"""The other results of a call, which are judged too so that a right one hides no wrong one."""
+
+import re
+from collections.abc import Iterable
+from itertools import chain, islice
+
+from ridgecheck.operations import FIT, OPERATIONS, Operation
+from ridgecheck.operations.predict import PREDICT
+from ridgecheck.operations.refit import REFIT
+from ridgecheck.operations.select import SELECT
+from ridgecheck.operations.stream import STREAM
+from ridgecheck.operations.tuned import TUNED
+from ridgecheck.reading.answers import Answer
+from ridgecheck.reading.calls import DESIGN, ONE_IN_A_GRID, Call
+from ridgecheck.reading.leaves import Leaf
+from ridgecheck.reading.names import COEFFICIENTS, meaning
+from ridgecheck.reading.options import MOST_IDENTIFIED, Option
+from ridgecheck.reading.searching import Attempt, Search
+from ridgecheck.reading.sites import slots_of
+from ridgecheck.reading.trials import EXAMPLES
+
+
+def companions(search: Search, attempt: Attempt, chosen: Option) -> Iterable[Option]:
+    """Predictions beside coefficients, and coefficients beside anything else."""
+    if search.wanted:
+        return
+    if chosen.operation is SELECT:
+        yield from _fit_beside_a_choice(search, chosen)
+    yield from _at_its_choice(search, chosen)
+    beside = PREDICT if chosen.operation is FIT else FIT
+    others = [each for each in attempt.options if each.operation is beside]
+    # Beside standardised columns, coefficients are commonly kept in those units.
+    in_own_units = not chosen.match or chosen.match.convention.standardize
+    claimed = [
+        each
+        for each in others
+        if each.operation is PREDICT
+        or (COEFFICIENTS.search(each.answer.leaf.name) and not in_own_units)
+    ]
+    right = (each for each in others[:MOST_IDENTIFIED] if chosen.match and each.match)
+    if companion := next(right, claimed[0] if claimed else None):
+        yield companion
+    elif chosen.operation is FIT and chosen.match:
+        yield from _broken_predictions(chosen)
+    yield from _claimed(attempt, chosen)
+    if chosen.operation is FIT and chosen.call.binding.site.makes and chosen.match:
+        yield from _called_again(search, chosen)
+    if search.is_model and chosen.call.penalty == ONE_IN_A_GRID:
+        site = chosen.call.binding.site
+        if not any(site.setting(name) for name in ("cv", "scoring", "alpha_per_target")):
+            choices = search.attempt(chosen.call._replace(penalty="lams")).options
+            yield from (
+                each
+                for each in choices
+                if each.operation is SELECT and each.answer.leaf.name == "alpha_"
+            )
+
+
+def _fit_beside_a_choice(search: Search, chosen: Option) -> Iterable[Option]:
+    """Offered one penalty, a selector has to fit at that one."""
+    attempt = search.attempt(chosen.call._replace(penalty=ONE_IN_A_GRID))
+    fits = [each for each in attempt.options if each.operation is FIT and each.is_plausible]
+    right = (each for each in fits[:MOST_IDENTIFIED] if each.match)
+    named = (each for each in fits if COEFFICIENTS.search(each.answer.leaf.name))
+    if fit := next(chain(right, named), None):
+        yield fit
+        yield from companions(search, attempt, fit)
+
+
+def _at_its_choice(search: Search, fit: Option) -> Iterable[Option]:
+    """Offered several, it has to fit at the one that it says it chose."""
+    if fit.operation is FIT and fit.call.penalty == ONE_IN_A_GRID:
+        attempt = search.attempt(call := fit.call._replace(penalty="lams"))
+        choices = [each for each in attempt.options if each.operation is SELECT]
+        for choice in [each for each in choices if each.is_on_each_grid][:1]:
+            answer = fit.answer._replace(operation=TUNED, multiplier=choice.answer.leaf)
+            tuned = Option(call, answer._replace(is_verbatim=False), choice.runs)
+            yield from [tuned] * all(tuned.values)
+
+
+def _broken_predictions(chosen: Option) -> Iterable[Option]:
+    """A `predict` that takes only rows is judged even if it raised, or gave another shape."""
+    predict = getattr(chosen.runs[0].names.get("model"), "predict", None)
+    required = [slot for slot in slots_of(predict) if slot.is_required] if predict else []
+    takes_rows = chosen.call.binding.slot(DESIGN) is not None
+    if takes_rows and len(required) == 1 and meaning(required[0].name) in ("X", "X_new"):
+        source = f"model.predict({chosen.call.form.rows('X_new')})"
+        yield Option(
+            chosen.call, Answer(PREDICT, Leaf(source, "predictions", (), 0.0, True), 1), chosen.runs
+        )
+
+
+def _claimed(attempt: Attempt, chosen: Option) -> Iterable[Option]:
+    """Parts whose names say what they are, such as standard errors beside the coefficients."""
+    for operation in OPERATIONS.values():
+        if operation.claimed_as and operation is not chosen.operation:
+            own = [each for each in attempt.options if each.operation is operation]
+            named = (
+                each
+                for each in own
+                if re.search(operation.claimed_as, each.answer.leaf.name.lower())
+            )
+            yield from islice((each for each in named if each.is_plausible), 1)
+
+
+def _called_again(search: Search, chosen: Option) -> Iterable[Option]:
+    """A second fit of one model, if that changes its answer; and its method for more data, unless
+    that is a step of an iteration."""
+    if not chosen.call.binding.site.method:
+        return
+
+    def alike(operation: Operation, call: Call) -> Option:
+        runs = [search.run(call, each) for each in EXAMPLES]
+        return Option(call, chosen.answer._replace(operation=operation), runs)
+
+    if not (again := alike(REFIT, chosen.call._replace(design="datasets"))).gives_the_same(chosen):
+        yield again
+    for binding in [each for each in search.bindings if each.site.is_update][:1]:
+        call = chosen.call._replace(binding=binding, design="batches")
+        options = [alike(STREAM, call._replace(by_rows=each)) for each in (False, True)]
+        working = [each for each in options if each.values[0] and not binding.missing]
+        right = [each for each in working if each.match]
+        yield from (right or working * (not search.may_iterate))[:1]

@@ -1,0 +1,71 @@
+"""What the code's own text does with a name."""
+
+import ast
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+
+from ridgecheck.reading.names import meaning
+
+# Any of these may turn a value into the name of a file.
+MAKES_TEXT = re.compile(r"^(str|repr|format|join|open|Path|save\w*|dump\w*|write\w*|to_\w+)$")
+ARITHMETIC = ast.Mult | ast.MatMult | ast.Sub | ast.Div | ast.Pow
+
+
+def nodes_of(source: str) -> list[ast.AST]:
+    with suppress(SyntaxError):
+        return list(ast.walk(ast.parse(source)))
+    return []
+
+
+def name_of(node: ast.AST) -> str:
+    """A variable, or the attribute in which a model keeps it; "" for anything else."""
+    is_named = isinstance(node, ast.Name | ast.Attribute)
+    return ast.unparse(node).removeprefix("self.") if is_named else ""
+
+
+def operands(nodes: Sequence[ast.AST]) -> frozenset[str]:
+    """The names that it computes with, and that never come near any text."""
+    computed, written = set[str](), set[str]()
+    for node in nodes:
+        names = map(name_of, ast.walk(node))
+        if _makes_text(node):
+            written.update(names)
+        elif isinstance(node, ast.BinOp) and isinstance(node.op, ARITHMETIC):
+            computed.update(names)
+    return frozenset(computed - written)
+
+
+def _makes_text(node: ast.AST) -> bool:
+    match node:
+        case ast.Call(ast.Name(name) | ast.Attribute(_, name)):
+            return bool(MAKES_TEXT.match(name))
+        case ast.BinOp(ast.Constant(str())) | ast.BinOp(_, _, ast.Constant(str())):
+            return True
+    return isinstance(node, ast.JoinedStr)
+
+
+def fixed_penalties(nodes: Sequence[ast.AST]) -> dict[str, ast.expr]:
+    """By name, the expressions that no input reaches and that are bound to a name for a penalty.
+    A name that is bound again, such as the best penalty so far, is not fixed."""
+    stores = [
+        node.id if isinstance(node, ast.Name) else node.arg
+        for node in nodes
+        if isinstance(node, ast.arg)
+        or (isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store))
+    ]
+    found = {}
+    for node in nodes:
+        match node:
+            case ast.Assign([ast.Name(name)], value) if stores.count(name) == 1:
+                pass
+            case ast.For(ast.Name(name), value) | ast.comprehension(ast.Name(name), value):
+                pass
+            case _:
+                continue
+        parts = list(ast.walk(value))
+        has_number = any(type(getattr(part, "value", None)) in (int, float) for part in parts)
+        is_penalty = meaning(name) == "penalty" or re.search("alpha|^grid$", name.lower())
+        if is_penalty and has_number and not set(map(name_of, parts)) & set(stores):
+            found[name] = value
+    return found

@@ -1,0 +1,125 @@
+"""Code that chooses its own penalty, or has one written into it."""
+
+import numpy as np
+import pytest
+
+from ridgecheck import UsageError, check
+from tests.test_reading_inference import read, remark, verdicts
+from tests.zoo import as_written
+from tests.zoo.as_written import loo_by_inverse, slopes
+
+pytestmark = pytest.mark.usefixtures("short_sweep")
+
+
+def quick(subject, **options):
+    return check(subject, profile="quick", only=["matches_oracle", "returns"], **options)
+
+
+def searching(score, keeps_the_last=False, factor=1.0):
+    def ridge(X, y, alphas):
+        least, best_alpha = np.inf, None
+        for alpha in alphas:
+            if (error := score(X, y, alpha)) < least:
+                least, best_alpha = error, alpha
+        coef = factor * slopes(X, y, 1 * (alpha if keeps_the_last else best_alpha))
+        return coef, best_alpha
+
+    return ridge
+
+
+def by_leverages(X, y, lam):
+    U, s, _ = np.linalg.svd(X, full_matrices=False)
+    H = U * (s * s / (s * s + lam)) @ U.T
+    return np.sum(((y - H @ y) / (1 - H.diagonal())) ** 2)
+
+
+def on_odd_rows(X, y, lam):
+    return np.sum((y[1::2] - X[1::2] @ slopes(X[::2], y[::2], lam)) ** 2)
+
+
+@pytest.mark.parametrize("score", [by_leverages, on_odd_rows])
+def test_the_fit_that_comes_with_a_choice_is_judged(score):
+    choice = {"select": True} if score is by_leverages else {}
+    assert verdicts(searching(score)) == {"fit": True, "tuned": True, **choice}
+    assert not verdicts(searching(score, factor=1.01))["fit"]
+    last = quick(searching(score, keeps_the_last=True), explain=False)
+    assert {each.problem.operation.name for each in last.findings} == {"tuned"}
+
+
+def test_a_search_with_no_score_is_excused_only_where_lam_is_lost_in_rounding():
+    def nan_below(share):
+        return lambda X, y, lam: by_leverages(X, y, lam) / (not 0 < lam < share * np.sum(X * X))
+
+    report = quick(searching(nan_below(1e-15)), explain=False)
+    assert report.passed
+    assert "it raised, or returned None, where" in str(report)
+    assert quick(searching(nan_below(1e-9)), explain=False).verdict == "failed"
+
+
+def with_a_local(X, y):
+    ridge = 0.1
+    return slopes(X, y, ridge)
+
+
+def with_a_loop(X, y):
+    scores = {lam: np.sum(loo_by_inverse(X, y, lam) ** 2) for lam in np.logspace(-2, 2, 5)}
+    return min(scores, key=scores.get)
+
+
+def ignores_its_penalty(X, y, strength):
+    lam = 0.1
+    return slopes(X, y, lam)
+
+
+def with_a_jitter(X, y, q):
+    reg = 1e-4
+    return slopes(X, y, q + reg)
+
+
+def finds_a_penalty(X, y):
+    lam = 0.1 * y.var()
+    return slopes(X, y, lam)
+
+
+def test_a_penalty_in_the_body_is_replaced_and_the_report_says_so(monkeypatch):
+    assert verdicts(with_a_local) == {"fit": True}
+    assert "in place of ridge" in remark(with_a_local)
+    assert verdicts(with_a_loop) == {"select": True}
+    monkeypatch.setattr(as_written, "FAULT", 2e-3)
+    assert verdicts(with_a_local) == {"fit": False}
+
+
+@pytest.mark.parametrize("wrong", [ignores_its_penalty, with_a_jitter])
+def test_a_constant_does_not_stand_in_for_a_parameter(wrong):
+    assert verdicts(wrong) == {"fit": False}
+
+
+def test_a_penalty_that_follows_from_the_data_is_left_alone():
+    with pytest.raises(UsageError, match="no parameters that could take"):
+        read(finds_a_penalty)
+
+
+def test_a_fault_is_traced_to_its_line_and_the_snippet_runs(tmp_path, monkeypatch):
+    (tmp_path / "fixed.py").write_text(
+        "import numpy as np\n"
+        "def ridge(X, y):\n"
+        "    lam = 0.5\n"
+        "    if X.shape[1] > len(X):\n"
+        "        y = y / 2\n"
+        "    U, s, Vt = np.linalg.svd(X, full_matrices=False)\n"
+        "    return Vt.T @ (s / (s * s + lam) * (U.T @ y))\n"
+    )
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    (finding,) = quick("fixed.py:ridge").to_dict()["findings"]
+    assert finding["lines"][0]["line"] == 5
+    with pytest.raises(AssertionError):
+        exec(finding["snippet"], {})
+
+
+def test_only_a_grid_that_users_pass_is_given_a_zero():
+    def passed(X, y, lams):
+        return min(lams, key=lambda lam: np.sum(loo_by_inverse(X, y, lam) ** 2) * (lam > 0))
+
+    assert "its own grid cannot be given a zero" in str(quick(with_a_loop, explain=False))
+    assert quick(passed, explain=False).verdict == "failed"
