@@ -8,9 +8,9 @@ if TYPE_CHECKING:
     from ridgecheck.api import check, probe
     from ridgecheck.candidates.candidate import Candidate
     from ridgecheck.errors import UsageError
+    from ridgecheck.insides import locals_of, with_penalty
     from ridgecheck.report import Report
     from ridgecheck.report.saved_cases import load_case
-    from ridgecheck.rewriting import with_penalty
 
 __version__ = "0.2.0"
 __all__ = [
@@ -19,6 +19,7 @@ __all__ = [
     "UsageError",
     "check",
     "load_case",
+    "locals_of",
     "oracle",
     "probe",
     "reference",
@@ -33,7 +34,8 @@ _HOMES = {
     "check": "api",
     "probe": "api",
     "load_case": "report.saved_cases",
-    "with_penalty": "rewriting",
+    "locals_of": "insides",
+    "with_penalty": "insides",
 }
 
 

@@ -192,6 +192,8 @@ def conclude(solver: Solver, problem: Problem, expected: Expected, reply: Reply)
     first = graded(solver.declaration, problem, expected, reply)
     if first.grade > Grade.STABLE and (kind := declined(solver, problem, reply)):
         raise NoVerdict(DECLINES + kind)
+    if reply.failure and reply.failure.kind == "raised" and _has_no_score(solver, problem):
+        raise NoVerdict("it raised where test responses without spread leave a score undefined")
     try:
         if not first.is_right:
             _require_clear_rank(solver, first)
@@ -200,6 +202,13 @@ def conclude(solver: Solver, problem: Problem, expected: Expected, reply: Reply)
     except _Fatal as fatal:
         return fatal.made
     return first
+
+
+def _has_no_score(solver: Solver, problem: Problem) -> bool:
+    """Code that also scores its predictions is given the first responses for the new rows."""
+    reading, rows = solver.declaration.reading, getattr(problem, "X_new", problem.X)
+    y = problem.y[: len(rows)]
+    return bool(reading and reading.scores_new_rows and (y == y[0]).all(axis=0).any())
 
 
 def _look(solver: Solver, problem: Problem) -> Judgement:

@@ -400,3 +400,97 @@ def test_a_slow_run_ends_once_it_has_failed(monkeypatch):
     )
     assert (right.verdict, right.stopped) == ("passed", "")
     assert (wrong.verdict, wrong.stopped) == ("failed", running.SLOW_AND_WRONG)
+
+
+def probing(score, slip=1.0):
+    def probe(z_train, y_train, z_test, y_test, ridge):
+        w = slopes(z_train, y_train, ridge)
+        guesses = slip * (z_test @ w)
+        return {"rows": len(y_test), "score": score(y_test, guesses)}
+
+    return probe
+
+
+def r_squared(y, got):
+    return 1 - float(np.sum((y - got) ** 2)) / float(np.sum((y - y.mean()) ** 2))
+
+
+def test_a_function_that_returns_only_a_score_is_judged_by_the_predictions_behind_it():
+    report = check(probing(r_squared), profile="quick", only=["matches_oracle", "returns"])
+    assert report.passed
+    assert "its variable guesses is judged. The score was the R²" in str(report)
+    assert "leave a score undefined" in str(report)
+    assert verdicts(probing(r_squared, slip=1.01)) == {"predict": False}
+
+
+def test_its_coefficients_serve_where_it_keeps_no_predictions():
+    def test_error(X, y, X_test, y_test, lam):
+        coef, intercept = centred(X, y, lam)
+        return np.abs(X_test @ coef + intercept - y_test).mean()
+
+    assert verdicts(test_error) == {"fit": True}
+
+
+def test_a_right_variable_does_not_excuse_a_wrong_score():
+    with pytest.raises(UsageError, match="No way of calling"):
+        read(probing(lambda y, got: np.mean((y - got[::-1]) ** 2)))
+
+
+def test_raising_is_excused_only_where_the_score_is_undefined():
+    def fussy(y, got):
+        return r_squared(y, got) if len(y) != 2 else 1 / 0
+
+    report = check(probing(fussy), profile="quick", only="returns", explain=False)
+    assert report.verdict == "failed"
+
+
+@pytest.mark.parametrize("slip", [1, 1.01])
+def test_a_forgetting_factor_is_switched_off_and_is_not_the_penalty(slip):
+    class Filter:
+        """With forgetting."""
+
+        def __init__(self, dim, lam=0.99, delta=1.0):
+            self.lam, self.gram, self.moments = lam, slip * delta * np.eye(dim), np.zeros(dim)
+
+        def update(self, x, y):
+            self.gram = self.lam * self.gram + np.outer(x, x)
+            self.moments = self.lam * self.moments + y * x
+            self.w = np.linalg.solve(self.gram, self.moments)
+
+    assert verdicts(Filter) == {"stream": slip == 1}
+    assert "chose lam" in remark(Filter)
+
+
+@pytest.mark.parametrize("slip", [0, 1])
+def test_rows_that_are_left_out_on_purpose_are_told_from_a_slip(slip):
+    def readout(states, targets, ridge, washout=3):
+        return slopes(states[washout + slip :], targets[washout + slip :], ridge)
+
+    def with_a_split(X, y, alpha):
+        split = len(y) // 2
+        return slopes(X[:split], y[:split], alpha * (1 + slip / 7))
+
+    assert verdicts(readout) == {"fit": not slip}
+    if slip:
+        assert verdicts(with_a_split) == {"fit": False}
+    else:
+        with pytest.raises(UsageError, match="keeps the others for testing"):
+            read(with_a_split)
+
+
+def test_a_loss_beside_the_coefficients_is_no_intercept_whatever_the_text_speaks_of():
+    def ridge(A, b, alpha):
+        """The caller standardises."""
+        found = slopes(A, b, alpha), np.sum(b * b)
+        return found[0], found[1]
+
+    assert verdicts(ridge) == {"fit": True}
+
+
+def test_an_intercept_is_no_score_whatever_the_docstring_speaks_of():
+    def ridge(A, b, alpha):
+        """Called for each step of leave-one-out."""
+        found = centred(A, b, alpha * A.shape[1])
+        return found[0], found[1]
+
+    assert verdicts(ridge, penalty="lam*p") == {"fit": True}

@@ -83,7 +83,7 @@ def finds_a_penalty(X, y):
 
 def test_a_penalty_in_the_body_is_replaced_and_the_report_says_so(monkeypatch):
     assert verdicts(with_a_local) == {"fit": True}
-    assert "in place of ridge" in remark(with_a_local)
+    assert "in place of the one in its code" in remark(with_a_local)
     assert verdicts(with_a_loop) == {"select": True}
     monkeypatch.setattr(as_written, "FAULT", 2e-3)
     assert verdicts(with_a_local) == {"fit": False}
@@ -123,3 +123,29 @@ def test_only_a_grid_that_users_pass_is_given_a_zero():
 
     assert "its own grid cannot be given a zero" in str(quick(with_a_loop, explain=False))
     assert quick(passed, explain=False).verdict == "failed"
+
+
+def test_a_number_times_the_identity_is_a_penalty():
+    def ridge(X, y):
+        return np.linalg.solve(X.T @ X + 10 * np.eye(X.shape[1]), X.T @ y)
+
+    assert verdicts(ridge) == {"fit": True}
+
+
+def test_a_rule_that_agrees_with_another_on_a_few_problems_is_not_held_to_it():
+    def two_columns_apart(X, y, lam):
+        return by_leverages(X, y, lam * (1 + 9 * (X.shape[1] not in (4, 6))))
+
+    assert verdicts(searching(two_columns_apart)) == {"fit": True, "tuned": True}
+    assert "that choice went unchecked" in remark(searching(two_columns_apart))
+
+
+@pytest.mark.parametrize("slip", [1, 1.01])
+def test_predictions_from_its_own_folds_are_judged_with_one_row_to_a_fold(slip):
+    def out_of_fold(X, y, alpha, folds=5):
+        got = np.zeros(len(y))
+        for rows in np.array_split(np.arange(len(y)), folds):
+            got[rows] = X[rows] @ slopes(np.delete(X, rows, 0), np.delete(y, rows), slip * alpha)
+        return got
+
+    assert verdicts(out_of_fold) == {"loo": slip == 1}

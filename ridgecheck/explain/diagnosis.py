@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from itertools import chain, product
+from itertools import chain
 from math import ceil, log10
 from typing import Any, NamedTuple
 
@@ -22,7 +22,7 @@ from ridgecheck.options import flags
 from ridgecheck.problems.examples import example, plain_examples
 from ridgecheck.problems.problem import Problem
 from ridgecheck.reading.proposing import PLACES
-from ridgecheck.reading.trials import Example, posed
+from ridgecheck.reading.trials import TELLING_CHOICES, posed
 from ridgecheck.results import Finding
 from ridgecheck.search.plan import Plan
 from ridgecheck.search.sweep import Task
@@ -120,8 +120,7 @@ def guesses(options: Mapping[str, Any]) -> list[Mapping[str, Any]]:
 def choices(solver: Solver, operation: Operation) -> list[Call]:
     """Its answers on enough ordinary problems to tell one rule for choosing from another."""
     accepts = solver.declaration.accepts
-    sizes = product((7, 11, 19), (2, 5, 9), (0.3, 4.0))
-    problems = [posed(operation, Example(*each)) for each in sizes]
+    problems = [posed(operation, each) for each in TELLING_CHOICES]
     calls = [
         (each, solver.call(each)) for each in problems if not accepts or accepts(each.X, each.y)
     ]

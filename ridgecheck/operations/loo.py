@@ -20,7 +20,7 @@ from ridgecheck.operations.operation import USUAL_CAPABILITIES, Effort, Operatio
 from ridgecheck.problems.arguments import PENALTY
 from ridgecheck.problems.problem import Problem
 
-LEAVES_ONE_OUT = r"\bloo|leave (one|1) out|\bpress\b|jackknife"
+LEAVES_ONE_OUT = r"\bloo(?![kps])|leave (one|1) out|\bpress\b|jackknife"
 
 
 def exact(problem: Problem, convention: Convention, rounding: Rounding) -> Expected:

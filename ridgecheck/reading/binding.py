@@ -2,7 +2,7 @@
 
 import re
 from ast import literal_eval
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice, pairwise, product
 from numbers import Real
@@ -24,8 +24,8 @@ from ridgecheck.reading.calls import (
     Binding,
     Value,
 )
-from ridgecheck.reading.fillers import NEW_FRAME, OTHER_ROWS, Filler, derived, neutral
-from ridgecheck.reading.names import GRID, MODIFIER, compact, meaning
+from ridgecheck.reading.fillers import NEW_FRAME, OTHER_ROWS, Filler, derived, neutral, switched_off
+from ridgecheck.reading.names import GRID, MODIFIER, compact, is_unseen, meaning, stem
 from ridgecheck.reading.sites import Site, Slot, is_grid
 
 ROLES = DESIGN, RESPONSE, PENALTY
@@ -56,7 +56,12 @@ def _bindings(site: Site, given: Mapping[str, Any], device: str | None) -> Itera
     others = (Slot(name, owner, False, is_positional=False) for name in sorted(extra))  # type: ignore[arg-type]
     slots = (*site.slots, *others)
     site = site._replace(slots=slots)
-    fixed = {at: _literal(slot.name, given) for at, slot in enumerate(slots) if slot.name in given}
+    given_texts: dict[int, Value] = {
+        at: _literal(slot.name, given) for at, slot in enumerate(slots) if slot.name in given
+    }
+    fixed = {
+        at: value for at, slot in enumerate(slots) if (value := switched_off(slot, site))
+    } | given_texts
     fillers = {at: _filler(slot, site, device) for at, slot in enumerate(slots) if at not in fixed}
     options = []
     is_held = {role: _holds(fillers.values(), role) for role in ROLES}
@@ -79,6 +84,7 @@ def _bindings(site: Site, given: Mapping[str, Any], device: str | None) -> Itera
             continue
         roles = dict(zip((at for at, _ in choice), ROLES, strict=True))
         texts = [roles.get(at) or fixed.get(at) or fillers[at] for at in range(len(slots))]
+        texts = [text or _twin(slot, slots, roles) for slot, text in zip(slots, texts, strict=True)]
         left = [each for each in texts if isinstance(each, Filler)]
         if any(
             at is None and is_held[role] > _holds(left, role)
@@ -105,6 +111,17 @@ def _bindings(site: Site, given: Mapping[str, Any], device: str | None) -> Itera
             next(cost for _, cost in reversed(choice)),
             any(cost == MISNAMED for at, cost in choice if at is not None),
         )
+
+
+def _twin(slot: Slot, slots: Sequence[Slot], roles: Mapping[int | None, str]) -> Value:
+    """`z_test` takes for the new rows what `z_train` takes for the others."""
+    if not (slot.is_required and is_unseen(slot.name)):
+        return ""
+    if meaning(stem(slot.name)) == "weights":
+        return Filler("np.ones(len(X_new))", "vector")
+    twins = (at for at, each in enumerate(slots) if stem(each.name) == stem(slot.name))
+    role = next((roles[at] for at in twins if at in roles), "")
+    return {DESIGN: NEW_ROWS, RESPONSE: NEW_RESPONSE}.get(role, "")
 
 
 def _holds(values: Iterable[Value], role: str) -> bool:
@@ -143,7 +160,7 @@ def _cost(slot: Slot, role: str) -> float | None:
 def _filler(slot: Slot, site: Site, device: str | None) -> Value:
     """A value that can name no file and cannot change the answer; "" if there is none."""
     is_elsewhere = "cuda" in str(slot.default)  # than the input
-    if compact(slot.name) == "device" and (device or slot.is_required or is_elsewhere):
+    if compact(slot.name) in ("device", "dev") and (device or slot.is_required or is_elsewhere):
         return repr(device or "cpu")
     if not slot.is_required:
         return ""

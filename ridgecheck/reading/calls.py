@@ -49,6 +49,7 @@ class Call(NamedTuple):
     penalty: Value = "lam"
     design: str = "X"  # or "K", or the name of a list of (X, y)
     by_rows: bool = False  # of such a list, each row is passed by itself
+    looks_inside: bool = False  # its result is the function's own variables
 
     def lines(self, subject: str) -> list[str]:
         """Statements that leave `result`, and `model` if one is made."""
@@ -57,6 +58,8 @@ class Call(NamedTuple):
             subject = f"unittest.mock.patch.dict({subject}.__globals__, {constants})({subject})"
         if penalty := self._arguments("body", subject):
             subject = f"ridgecheck.with_penalty({subject}, {penalty})"
+        if self.looks_inside:
+            subject = f"ridgecheck.locals_of({subject})"
         if not site.makes:
             call = f"{subject}{'.' * bool(site.method)}{site.method}({arguments})"
             return [f"result = list({call})" if site.yields else f"result = {call}"]
@@ -110,7 +113,7 @@ class Call(NamedTuple):
             "types": any(slot.holder and slot.holder.maker.startswith("types.") for slot in slots),
             "pandas": any(each.kind == "frame" for each in self.binding.fillers),
             "unittest.mock": any(slot.owner == "module" for slot in slots),
-            "ridgecheck": any(slot.owner == "body" for slot in slots),
+            "ridgecheck": self.looks_inside or any(slot.owner == "body" for slot in slots),
         }
         needed[self.form.container.module] = bool(self.form.container.module)
         return [module for module, is_needed in needed.items() if is_needed]

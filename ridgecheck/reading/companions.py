@@ -31,12 +31,8 @@ def companions(search: Search, attempt: Attempt, chosen: Option) -> Iterable[Opt
     others = [each for each in attempt.options if each.operation is beside]
     # Beside standardised columns, coefficients are commonly kept in those units.
     in_own_units = not chosen.match or chosen.match.convention.standardize
-    claimed = [
-        each
-        for each in others
-        if each.operation is PREDICT
-        or (COEFFICIENTS.search(each.answer.leaf.name) and not in_own_units)
-    ]
+    claimed = [each for each in others if _is_claimed(each)]
+    claimed = [each for each in claimed if each.operation is PREDICT or not in_own_units]
     right = (each for each in others[:MOST_IDENTIFIED] if chosen.match and each.match)
     if companion := next(right, claimed[0] if claimed else None):
         yield companion
@@ -56,12 +52,17 @@ def companions(search: Search, attempt: Attempt, chosen: Option) -> Iterable[Opt
             )
 
 
+def _is_claimed(option: Option) -> bool:
+    return option.operation is PREDICT or bool(COEFFICIENTS.search(option.answer.leaf.name))
+
+
 def _fit_beside_a_choice(search: Search, chosen: Option) -> Iterable[Option]:
     """Offered one penalty, a selector has to fit at that one."""
     attempt = search.attempt(chosen.call._replace(penalty=ONE_IN_A_GRID))
-    fits = [each for each in attempt.options if each.operation is FIT and each.is_plausible]
+    fits = [each for each in attempt.options if each.operation in (FIT, PREDICT)]
+    fits = [each for each in fits if each.is_plausible]
     right = (each for each in fits[:MOST_IDENTIFIED] if each.match)
-    named = (each for each in fits if COEFFICIENTS.search(each.answer.leaf.name))
+    named = (each for each in fits if _is_claimed(each))
     if fit := next(chain(right, named), None):
         yield fit
         yield from companions(search, attempt, fit)
@@ -74,7 +75,7 @@ def _at_its_choice(search: Search, fit: Option) -> Iterable[Option]:
         choices = [each for each in attempt.options if each.operation is SELECT]
         for choice in [each for each in choices if each.is_on_each_grid][:1]:
             answer = fit.answer._replace(operation=TUNED, multiplier=choice.answer.leaf)
-            tuned = Option(call, answer._replace(is_verbatim=False), choice.runs)
+            tuned = Option(call, answer._replace(is_verbatim=False), choice.runs[:3])
             yield from [tuned] * all(tuned.values)
 
 

@@ -1,6 +1,7 @@
 """Values for required parameters other than X, y and the penalty. None can name a file."""
 
 import re
+from numbers import Real
 from typing import Literal, NamedTuple
 
 from ridgecheck.reading.forms import Form
@@ -37,6 +38,11 @@ class Filler(NamedTuple):
             or self.holds_design
             or self in (_NAMES, _RESPONSE_NAME, _LABELS, OTHER_ROWS)
         )
+
+    @property
+    def is_chosen(self) -> bool:
+        """Other values would be as valid."""
+        return self.is_guess or self in (*LINEAR_KERNELS, *SWITCHED_OFF.values())
 
     @property
     def takes_new_rows(self) -> bool:
@@ -142,12 +148,31 @@ _NEUTRAL = {
     r"offsets?": (Filler("np.zeros(len(y))", "vector", True),),
     r"l1\w*|\w*l1|lasso\w*|eps(ilon)?|jitter|nugget|cutoff|rcond|singcutoff": (_ZERO,),
     r"deg(ree)?|order": (Filler("1", is_guess=True),),
+    r"rng": (Filler("np.random.default_rng(0)", is_guess=True),),
     r"seed|randomstate": (Filler("0", is_guess=True),),
     r"dtype": (Filler("np.float64", is_guess=True), Filler("torch.float64", is_guess=True)),
     r"(prior|noise|signal)\w*|sigma\w*|tau2?|\w*width|lengthscale|ell|kernelparams?": (_ONE,),
     r"(pen|reg)\w*(mat(rix)?|op\w*)|[dlpqr]|omega|laplacian": _IDENTITIES,
     r"pen|pf|(pen|reg|feat|col)\w*(factors?|weights?|scales?|diag|mult\w*)": (*_FACTORS, _SAME),
 }
+
+
+# Their defaults make it another model than ridge on all the rows.
+SWITCHED_OFF = {
+    r"forget\w*|\w*forgetting\w*|discount\w*|ff": Filler("1.0"),
+    r"(n|num)?(washout|warmup|burnin|transients?)(len\w*|steps|period)?": Filler("0"),
+}
+
+
+def switched_off(slot: Slot, site: Site) -> Filler | None:
+    """A recursive filter calls its forgetting factor `lam`, and has another for its penalty."""
+    name, default = compact(slot.name), slot.default
+    is_share = slot.is_required or (isinstance(default, float) and 0.9 <= default <= 1)
+    others = (meaning(each.name) for each in site.slots if each is not slot)
+    if site.forgets and is_share and re.fullmatch(r"la?mb?d?a?|gamma|decay|mu|rho", name):
+        name = "forgetting" if any("penalty" in each for each in others) else name
+    found = (each for names, each in SWITCHED_OFF.items() if re.fullmatch(names, name))
+    return next(found, None) if slot.is_required or isinstance(default, Real) else None
 
 
 def derived(slot: Slot) -> Filler | None:

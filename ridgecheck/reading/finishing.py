@@ -13,11 +13,12 @@ from ridgecheck.conventions import Intercept
 from ridgecheck.explain.probing import COMMON, expect_example
 from ridgecheck.operations import FIT, OPERATIONS
 from ridgecheck.operations.predict import PREDICT
+from ridgecheck.operations.select import SELECT
 from ridgecheck.operations.tuned import TUNED
 from ridgecheck.reading.answers import SPREADS, Answer
-from ridgecheck.reading.calls import ONE_IN_A_GRID, PENALTY, WEIGHT_MATRIX, WEIGHTS, Call
+from ridgecheck.reading.calls import NEW_RESPONSE, ONE_IN_A_GRID, WEIGHT_MATRIX, WEIGHTS, Call
 from ridgecheck.reading.companions import companions
-from ridgecheck.reading.fillers import LINEAR_KERNELS, Filler
+from ridgecheck.reading.fillers import Filler
 from ridgecheck.reading.growth import growth
 from ridgecheck.reading.leaves import Leaf
 from ridgecheck.reading.names import COLUMN_OF_ONES
@@ -88,6 +89,8 @@ def finished(search: Search, attempt: Attempt, chosen: Option) -> Reading:
         adapter = Adapter.of(own_call, answer, search.variable)
         is_plain = answer.is_verbatim and _has_documented_weights(call)
         adapters[option.operation] = adapter._replace(source="") if is_plain else adapter
+    if call.penalty == ONE_IN_A_GRID and SELECT not in adapters:
+        remarks.append("If it chooses among several penalties, that choice went unchecked.")
     adapters = {each: adapters[each] for each in OPERATIONS.values() if each in adapters}
     return Reading(
         search.variable,
@@ -98,6 +101,7 @@ def finished(search: Search, attempt: Attempt, chosen: Option) -> Reading:
         needs_two_rows=TUNED in adapters or (search.is_model and call.penalty == ONE_IN_A_GRID),
         remark=" ".join(remarks),
         has_own_penalty=call.has_own_penalty,
+        scores_new_rows=bool(call.binding.slot(NEW_RESPONSE)),
         growth=growth(search, call),
         **_traits(search),
     )
@@ -107,15 +111,15 @@ def _caveats(call: Call, answer: Answer) -> Iterator[str]:
     if given := [
         slot.name
         for slot, value in call.binding.values
-        if isinstance(value, Filler) and (value.is_guess or value in LINEAR_KERNELS)
+        if isinstance(value, Filler) and value.is_chosen
         if not value.is_data
     ]:
         yield (
             f"ridgecheck chose {', '.join(given)} in that call. Other values went unchecked; "
             "--with gives one."
         )
-    if (slot := call.binding.slot(PENALTY)) and call.has_own_penalty:
-        yield f"It takes no penalty, so ridgecheck put its own in place of {slot.name}."
+    if call.has_own_penalty:
+        yield "It takes no penalty, so ridgecheck put others in place of the one in its code."
     if answer.scales in SPREADS:
         yield (
             "Its coefficients are for standardised columns, and it does not return the scales. "

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ridgecheck.reading.names import meaning
+from ridgecheck.reading.names import is_unseen, meaning
 from ridgecheck.reading.sites import Holder, Site, Slot, is_grid, slots_of, source_text
 from ridgecheck.reading.uses import fixed_penalties, name_of, nodes_of
 
@@ -24,6 +24,7 @@ def opened(site: Site, subject: Any) -> Iterator[Site]:
     slots += _keywords(site, nodes)
     if not any("penalty" in meaning(slot.name) for slot in slots):
         data = [each for each in slots if each.is_required and meaning(each.name) in ("", "X", "y")]
+        data = [each for each in data if not is_unseen(each.name)]
         # A third one may be the penalty under a name that says nothing.
         slots += _constants(subject) or _in_its_body(subject, nodes) * (len(data) <= 2)
     if [slot[:2] for slot in slots] != [slot[:2] for slot in site.slots]:

@@ -110,3 +110,13 @@ def meaning(name: str) -> Meaning:
 def words(name: str) -> str:
     """`ridgeLOO_score` gives `ridge loo score`."""
     return re.sub(r"[\W_]+", " ", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)).lower().strip()
+
+
+def is_unseen(name: str) -> bool:
+    return any(re.fullmatch(_UNSEEN, word) for word in words(name).split())
+
+
+def stem(name: str) -> str:
+    """Without the words that say whether it is for training or for testing."""
+    part = re.compile(f"{_UNSEEN}|{_QUALIFIERS}")
+    return " ".join(word for word in words(name).split() if not part.fullmatch(word))

@@ -37,7 +37,7 @@ def exact_result(operation: Operation, sample: Example = FIRST) -> Array:
 class Option:
     call: Call
     answer: Answer
-    runs: Sequence[Run]  # on FIRST, FLIPPED and SECOND
+    runs: Sequence[Run]  # on FIRST, FLIPPED and SECOND, and perhaps more
 
     @property
     def operation(self) -> Operation:
@@ -54,7 +54,8 @@ class Option:
 
     @cached_property
     def calls(self) -> list[probing.Call]:
-        pairs = zip(self.runs[::2], self.values[::2], strict=True)
+        first, _, *others = zip(self.runs, self.values, strict=True)
+        pairs = first, *others
         return [(posed(self.operation, run.sample), Reply(got)) for run, got in pairs if got]
 
     @cached_property
@@ -124,7 +125,7 @@ class Option:
             and self.is_plausible
             and all(
                 got and np.isclose(got[0], run.names["lams"]).any()
-                for got, run in zip(self.values, self.runs, strict=True)
+                for got, run in zip(self.values[:3], self.runs, strict=False)
             )
         )
 
@@ -154,7 +155,10 @@ def without_hiding(options: Sequence[Option], leaves: Sequence[Leaf]) -> Iterato
     """Leave out the readings that pass over something that claims to be part of the answer."""
     has_predictions = any(leaf.is_prediction for leaf in leaves)
     fits = [each for each in options if each.operation.may_return_intercept]
-    claimed = [each.answer.second for each in fits if _claims_intercept(each, has_predictions)]
+    as_returned = (each for each in fits if not each.answer.means)
+    claimed = [
+        each.answer.second for each in as_returned if _claims_intercept(each, has_predictions)
+    ]
     named = {each.operation for each in options if COEFFICIENTS.search(each.answer.leaf.name)}
     centred = [each for each in fits if _has_its_centre(each)]
     for option in options:

@@ -19,6 +19,7 @@ from ridgecheck.reading.trials import FIRST, SECOND, Example, posed
 Ask = Callable[..., Array | None]
 # An iteration meets its conditions of optimality to within this share.
 SLACK = 0.02
+SPLITTING = re.compile(r"(\b|_)(test|val|valid|validation|holdout|split)(\b|_)", re.I)
 CLIPPING = re.compile(r"clip|clamp|maximum|minimum|\b(max|min)\(")
 
 
@@ -27,7 +28,7 @@ def other_model(option: Option, search: Search) -> str:
     ask, results = partial(_ask, option, search), option.operation.results
     if "coef" in results and option.answer.rank == 1 and option.operation.penalty:
         kind = _by_optimality(ask) or _on_unit_rows(option, ask) or _resists_outliers(ask)
-        return kind or _on_logarithms(option, search)
+        return kind or _on_logarithms(option, search) or _on_some_rows(option, search)
     if results == ("predictions",):
         kind = post_processed(option, search) or _curved(ask) * option.is_plausible
         return kind or _resists_outliers(ask) or _on_logarithms(option, search)
@@ -123,6 +124,21 @@ def _on_logarithms(option: Option, search: Search) -> str:
             if len(calls) == 2 and any(misfit(calls, each) < CLOSE for each in COMMON):
                 return "it fits the logarithm of y"
     return ""
+
+
+def _on_some_rows(option: Option, search: Search) -> str:
+    """It keeps a share of the rows for testing, and is ridge on the others."""
+    if not SPLITTING.search(search.source):
+        return ""
+    calls = []
+    for sample in (FIRST, SECOND):
+        plain, got = posed(option.operation, sample), _ask(option, search, sample)
+        moved = (_ask(option, search, sample, y=plain.y + row) for row in np.eye(sample.n))
+        used = np.flatnonzero([not np.array_equal(each, got) for each in moved])  # type: ignore[arg-type]
+        if got is None or not sample.n / 3 < len(used) < sample.n - 1:
+            return ""
+        calls.append((plain.rows(used), Reply((got,))))
+    return "it fits only some of the rows, and keeps the others for testing" * bool(identify(calls))
 
 
 def _by_optimality(ask: Ask) -> str:

@@ -7,7 +7,16 @@ from typing import TYPE_CHECKING
 
 from ridgecheck.operations import Operation
 from ridgecheck.reading.binding import completions, penalties
-from ridgecheck.reading.calls import DESIGN, NEW_ROWS, WEIGHT_MATRIX, WEIGHTS, Binding, Call, Value
+from ridgecheck.reading.calls import (
+    DESIGN,
+    NEW_ROWS,
+    PENALTY,
+    WEIGHT_MATRIX,
+    WEIGHTS,
+    Binding,
+    Call,
+    Value,
+)
 from ridgecheck.reading.fillers import (
     COLUMNS,
     EQUAL_SHARES,
@@ -92,9 +101,10 @@ def _variants(call: Call) -> Iterator[Call]:
     yield call
     if call.binding.site.is_update:
         yield call._replace(by_rows=True)
-    for slot in call.binding.site.slots * (call.penalty == "lams"):
-        # A choice by its own folds can be judged only where those are single rows.
-        if re.fullmatch(FOLD_COUNT, compact(slot.name)) and isinstance(slot.default, int):
+    for slot in call.binding.site.slots * (call.penalty in ("lam", "lams")):
+        # What comes of its own folds can be judged only where those are single rows.
+        is_count = re.fullmatch(f"{FOLD_COUNT}|folds|k", compact(slot.name))
+        if is_count and type(slot.default) is int and slot is not call.binding.slot(PENALTY):
             yield call.giving([(slot, ONE_ROW_TO_A_FOLD)])
     for slot, value in call.binding.values:
         yield from (call.giving([(slot, other)]) for other in VARIANTS.get(value, ()))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from inspect import getdoc, signature
 from itertools import chain
@@ -42,7 +42,7 @@ from ridgecheck.reading.options import Option, exact_result, without_hiding
 from ridgecheck.reading.promises import counts_rows
 from ridgecheck.reading.proposing import PLACES, place_of_ones, proposed
 from ridgecheck.reading.sites import is_model, returned_names, sites, source_text
-from ridgecheck.reading.trials import EXAMPLES, FIRST, GRID, Example, Run, posed
+from ridgecheck.reading.trials import EXAMPLES, FIRST, GRID, TELLING_CHOICES, Example, Run, posed
 
 if TYPE_CHECKING:
     from ridgecheck.candidates.loading import Target
@@ -205,6 +205,9 @@ class Search:
             for operation in self._operations(call)
             for answer in self._answers(operation, call, leaves)
         ]
+        if any(each.operation.is_choice and each.is_common for each in found):
+            more = [*runs, *(self.run(call, each) for each in TELLING_CHOICES if each.n > 9)]
+            found = [replace(one, runs=more) if one.operation.is_choice else one for one in found]
         if call.supposes_weights:
             found = [each for each in found if counts_rows(each, self.run)]
         options = sorted(
@@ -245,7 +248,8 @@ class Search:
         if self.wanted or self.is_model or not operation.known_as:
             return bool(self.wanted)
         summary = (getdoc(self.subject) or "").partition("\n\n")[0]
-        return any(re.search(operation.known_as, words(text)) for text in (self.name, summary))
+        texts = self.name, summary, self.source * operation.is_choice  # as it names its score
+        return any(re.search(operation.known_as, words(text)) for text in texts)
 
     def _ranked(self, attempt: Attempt) -> Attempt:
         """The name decides what it computes, then the shape. Any other operation has to be right
@@ -265,7 +269,7 @@ class Search:
         if not (self.wanted or attempt.call.takes_response):
             named, usual = [each for each in named if not each.operation.needs_response], []
         if any(each.is_plausible for each in usual):  # `bayesian_ridge` may return its mean too
-            named = [each for each in named if self.wanted or _may_be_meant(each)]
+            named = [each for each in named if self.wanted or _may_be_meant(each, usual)]
         is_sure = not attempt.call.guesses
         for group in (named, usual):
             if plausible := [each for each in group if each.is_plausible]:
@@ -298,16 +302,17 @@ def _is_the_response(leaf: Leaf, run: Run) -> bool:
 
 def _fits_by_chance(option: Option) -> bool:
     """An array under another name, such as one of scores, keeps its length for other data."""
-    first, _, other = option.values
+    first, _, other, *_ = option.values
     name = option.answer.leaf.name
     is_fit = "coef" in option.operation.results and name and not COEFFICIENTS.search(name)
     return bool(is_fit and other and first[0].shape == other[0].shape)
 
 
-def _may_be_meant(option: Option) -> bool:
-    """Beside a fit, a number under another name, such as a noise variance, is not a score."""
+def _may_be_meant(option: Option, fits: Sequence[Option]) -> bool:
+    """Beside a fit, its intercept is not a score, and nor is a number under another name."""
     name = option.answer.leaf.name
     is_other = name.isidentifier() and not (option.answer.rank or SCORE.search(name))
+    is_other |= any(each.answer.second == option.answer.leaf for each in fits)
     return option.operation.needs_response and (
         not is_other or option.operation.is_choice or option.is_common
     )

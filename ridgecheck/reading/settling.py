@@ -17,11 +17,14 @@ from ridgecheck.reading.other_models import other_model
 from ridgecheck.reading.raising import broken_call
 from ridgecheck.reading.reading import Reading
 from ridgecheck.reading.refusing import no_reading, not_ridge, not_the_pinned_reading
+from ridgecheck.reading.scoring import behind_a_score
 from ridgecheck.reading.searching import Attempt, Search
 from ridgecheck.reading.trials import FIRST, Stuck
 
 # A wrong reading with a smaller relative error than this is still the one that was meant.
 NEAR = 0.3
+# And one with a larger error is more likely noise than a rare convention.
+FAR = 0.9
 
 
 def settle(search: Search) -> Reading:
@@ -52,7 +55,7 @@ def _settle(search: Search) -> Reading:
         numbers = (np.float32(each).tobytes() for each in option.values[0])
         distinct.setdefault((option.operation, *numbers), (attempt, option))
     left = MOST_IDENTIFIED
-    for attempt, option in distinct.values():
+    for attempt, option in sorted(distinct.values(), key=lambda pair: pair[1].common.error > FAR):
         left -= 1 + option.operation.refits + (not attempt.is_promising)  # slower, or less likely
         if left >= 0 and option.match:
             return _confirmed(search, attempt, option)
@@ -147,6 +150,8 @@ def _wrong(search: Search) -> Reading:
         return finished(search, *natural[0])
     if search.is_documented:
         return documented(search)
+    if scored := behind_a_score(search):
+        return _remarking(finished(search, scored.attempt, scored.option), scored.remark)
     if call := broken_call(search):
         return raising(search, call)
     raise no_reading(search)

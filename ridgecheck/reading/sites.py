@@ -65,6 +65,7 @@ class Site(NamedTuple):
     is_update: bool = False  # the method takes one more batch, or one more row
     then: str = ""  # a method that is called after the last of them
     yields: bool = False
+    forgets: bool = False  # its text speaks of a forgetting factor
     operands: frozenset[str] = frozenset()  # names that its text only computes with
 
     def setting(self, name: str) -> Any:
@@ -88,10 +89,14 @@ def is_model(subject: Any) -> bool:
 
 
 def sites(subject: Any) -> list[Site]:
-    nodes = nodes_of(source_text(subject))
+    nodes = nodes_of(text := source_text(subject))
+    forgets = bool(re.search("forget|\\bRLS\\b", text, re.I))
     # A generator with such a loop may never end.
     yields = inspect.isgeneratorfunction(subject) and ast.While not in map(type, nodes)
-    return [site._replace(yields=yields, operands=operands(nodes)) for site in _sites(subject)]
+    return [
+        site._replace(yields=yields, forgets=forgets, operands=operands(nodes))
+        for site in _sites(subject)
+    ]
 
 
 def _sites(subject: Any) -> list[Site]:

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from copy import deepcopy
 from functools import cache
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -40,6 +41,8 @@ FIRST, SECOND = Example(14, 4, 0.6), Example(17, 6, 2.7)
 # An intercept follows y through this change, and a loss does not.
 FLIPPED = FIRST._replace(response=-2.0)
 EXAMPLES = FIRST, FLIPPED, SECOND
+# Two rules for choosing a penalty often agree on a few problems.
+TELLING_CHOICES = [Example(*each) for each in product((7, 11, 19), (2, 5, 9), (0.3, 4.0))]
 
 
 @cache

@@ -47,7 +47,8 @@ def _makes_text(node: ast.AST) -> bool:
 
 def fixed_penalties(nodes: Sequence[ast.AST]) -> dict[str, ast.expr]:
     """By name, the expressions that no input reaches and that are bound to a name for a penalty.
-    A name that is bound again, such as the best penalty so far, is not fixed."""
+    A name that is bound again, such as the best penalty so far, is not fixed. A lone number
+    that multiplies an identity matrix goes by `lam`."""
     stores = [
         node.id if isinstance(node, ast.Name) else node.arg
         for node in nodes
@@ -68,4 +69,14 @@ def fixed_penalties(nodes: Sequence[ast.AST]) -> dict[str, ast.expr]:
         is_penalty = meaning(name) == "penalty" or re.search("alpha|^grid$", name.lower())
         if is_penalty and has_number and not set(map(name_of, parts)) & set(stores):
             found[name] = value
-    return found
+    factors = [factor for node in nodes if (factor := _factor_of_identity(node))]
+    return {"lam": factors[0]} if len(factors) == 1 and not found else found
+
+
+def _factor_of_identity(node: ast.AST) -> ast.expr | None:
+    match node:
+        case ast.BinOp(ast.Constant() as factor, ast.Mult(), ast.Call(maker)) | ast.BinOp(
+            ast.Call(maker), ast.Mult(), ast.Constant() as factor
+        ) if re.search(r"\b(eye|identity)$", ast.unparse(maker)):
+            return factor
+    return None
