@@ -281,7 +281,7 @@ def test_a_descent_that_stops_short_is_wrong_and_is_told_if_its_gradient_is_righ
         return w
 
     assert verdicts(descend, penalty="mean") == {"fit": False}
-    assert ("not at its gradient" in remark(descend)) == (slip == 1)
+    assert ("not at its gradient" in read(descend).declaration.reading.cause) == (slip == 1)
 
 
 def guarded(scales_of):
@@ -347,7 +347,7 @@ def test_a_fixed_step_is_named_as_the_cause_of_divergence(slip):
             w -= lr * (X.T @ (X @ w - slip * y) / len(y) + l2 * w)
         return w
 
-    assert ("its step is fixed" in remark(descend)) == (slip == 1)
+    assert ("its step is fixed" in read(descend).declaration.reading.cause) == (slip == 1)
 
 
 @pytest.mark.parametrize(("factor", "verdict"), [(0, "passed"), (0.5, "failed")])

@@ -64,7 +64,7 @@ def diagnose(
     declaration = solver.declaration
     declared, reading = declaration.convention, declaration.reading
     operations = sorted({problem.operation for problem in wrong}, key=str)
-    if not wrong:
+    if not (wrong or (other and findings)):
         return Diagnosis()
     if reading and reading.if_wrong:
         text = "It is ridge only if its caller adds a column of ones, which it does not penalise."
@@ -74,7 +74,7 @@ def diagnose(
         return Diagnosis(text, {"intercept": place})
     if other:
         # In code that shows no sign of iterating, a tolerance would only excuse a hidden jitter.
-        may_stop = not declaration.tolerance and (reading is None or reading.may_iterate)
+        may_stop = wrong and not declaration.tolerance and (reading is None or reading.may_iterate)
         with _declared(solver, convention=other):
             tolerance = _tolerance(solver, operations, plan, []) if may_stop else 0.0
         text = f"It solves another objective: {other}."

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import product
+from itertools import chain, product
 from typing import NamedTuple
 
 import numpy as np
 
-from ridgecheck.arrays import Array, norm
+from ridgecheck.arrays import Array, norm, norms
 from ridgecheck.bounds.comparison import Malformed
 from ridgecheck.candidates.solver import Solver
 from ridgecheck.conventions import Convention
@@ -18,11 +18,17 @@ from ridgecheck.explain.probing import COMMON, expect_example
 from ridgecheck.judge import LOOSE_SHARE, Judgement, expect, graded, prepare
 from ridgecheck.operations import Operation
 from ridgecheck.problems.dials import least_penalty
+from ridgecheck.problems.examples import example
 from ridgecheck.problems.problem import Problem
 from ridgecheck.search.known import relative_error
 
 MOST_CALLS = 4
 MOST_ENTRIES = 100_000
+STEP_NAMES = r"\b(lr|learning_?rate|eta|step\w*)\b"
+CUT_BESIDE_ONES = (
+    "It is right only while X and lam are in units near those of the column of ones, as when "
+    "pinv drops the small part of that system. Use np.linalg.solve, or centre X and y first."
+)
 PENALTY_NAMES = r"\b(lam\w*|alpha|l2|reg\w*|penalty|ridge|jitter|eps\w*)\b"
 
 
@@ -37,7 +43,33 @@ def name_slip(solver: Solver, failing: Sequence[Problem]) -> Slip:
     roomy = [each for each in roomy if each.X.size <= MOST_ENTRIES][:MOST_CALLS]
     calls = [made for each in roomy if (made := _wrong(solver, each))]
     with np.errstate(all="ignore"):
-        return next(_slips(solver, calls), Slip()) if calls else Slip()
+        named = chain(_slips(solver, calls) if calls else (), _of_its_method(solver, roomy))
+        return next(named, Slip())
+
+
+def _of_its_method(solver: Solver, failing: Sequence[Problem]) -> Iterator[Slip]:
+    """Causes that other problems show more plainly than the failing ones."""
+    declaration = solver.declaration
+    if not any(reply.values for reply in map(solver.call, failing[:1])):
+        return
+    if declaration.reading and declaration.reading.cause:
+        yield Slip(declaration.reading.cause, STEP_NAMES)
+
+    def is_right(power: float) -> bool:
+        units = declaration.arithmetic.precision.unit**power
+        plain = example(failing[0].operation, 14, 4, 0.6).scaled(units)
+        problem = declaration.convention.restate(plain)
+        return graded(declaration, problem, prepare(solver, problem), solver.call(problem)).is_right
+
+    if declaration.convention.intercept == "free" and all(map(_is_far_from_ones, failing)):
+        with suppress(NoVerdict):
+            if list(map(is_right, (-0.6, -0.3, 0.3, 0.6))) == [False, True, True, False]:
+                yield Slip(CUT_BESIDE_ONES, "pinv|lstsq|svd|eigh")
+
+
+def _is_far_from_ones(problem: Problem) -> bool:
+    sizes = norms(problem.X.astype(float), 0).max() ** 2, least_penalty(problem)
+    return not all(1e-5 < size < 1e5 for size in sizes)
 
 
 def _wrong(solver: Solver, problem: Problem) -> Judgement | None:

@@ -53,7 +53,7 @@ FIT = Operation(
     probing_order=0,
     slips={
         "It centres y but not X, so it is right only if each column of X has mean zero. Centre X "
-        "too, and take the intercept as mean(y) - mean(X) @ coef.": _with_x_uncentred
+        "too, and take the intercept as mean(y) - mean(X) @ coef.": _with_x_uncentred,
     },
 )
 

@@ -136,8 +136,9 @@ def _holds(values: Iterable[Value], role: str) -> bool:
 def _cost(slot: Slot, role: str) -> float | None:
     """None if the parameter must never take the role."""
     suggested = meaning(slot.name)
-    is_text = isinstance(slot.default, str | bool) or re.search(
-        r"\b(str|Path|bool)\b", slot.annotation
+    is_array = re.search("[aA]rray|Tensor", slot.annotation)  # ArrayLike takes text too
+    is_text = isinstance(slot.default, str | bool) or (
+        re.search(r"\b(str|Path|bool)\b", slot.annotation) and not is_array
     )
     if suggested in ("file", "setting") or is_text:
         return None
@@ -190,7 +191,8 @@ def _as_data(slot: Slot, binding: Binding) -> tuple[Value, ...]:
     if again := [role for other, role in binding.values if other.name == slot.name]:
         return (again[0],)
     is_open = slot.name in binding.site.operands and meaning(slot.name) in ("", "X")
-    return (WEIGHTS, OTHER_ROWS) * is_open
+    roles = (OTHER_ROWS,) if binding.slot(WEIGHTS) else (WEIGHTS, OTHER_ROWS)
+    return roles * is_open
 
 
 def _literal(name: str, given: Mapping[str, Any]) -> str:

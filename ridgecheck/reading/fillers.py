@@ -42,7 +42,8 @@ class Filler(NamedTuple):
     @property
     def is_chosen(self) -> bool:
         """Other values would be as valid."""
-        return self.is_guess or self in (*LINEAR_KERNELS, *SWITCHED_OFF.values())
+        is_switch = self in SWITCHED_OFF.values() and not self.reads_data
+        return self.is_guess or is_switch or self in LINEAR_KERNELS
 
     @property
     def takes_new_rows(self) -> bool:
@@ -137,7 +138,7 @@ _NEUTRAL = {
     r"k": (LINEAR_KERNELS[1], ONE_ROW_TO_A_FOLD),
     FOLD_COUNT: (ONE_ROW_TO_A_FOLD,),
     rf"(res(ervoir)?|hidden)(dim|size)|{_COUNT}?(units|nodes|neurons|reservoir)": (COLUMNS,),
-    r"(fit|add|use|with|has|include)(intercept|bias|const\w*)|intercept": (
+    r"(fit|add|use|with|has|include)(intercept|bias|const\w*)|intercept|bias": (
         Filler("True", is_guess=True),
     ),
     r"(do|use)?(normali[sz]e|standardi[sz]e)[xy]?": (Filler("False", is_guess=True),),
@@ -148,6 +149,7 @@ _NEUTRAL = {
     r"offsets?": (Filler("np.zeros(len(y))", "vector", True),),
     r"l1\w*|\w*l1|lasso\w*|eps(ilon)?|jitter|nugget|cutoff|rcond|singcutoff": (_ZERO,),
     r"deg(ree)?|order": (Filler("1", is_guess=True),),
+    r"xp|np|backend|torch": (Filler("np", is_guess=True), Filler("torch", is_guess=True)),
     r"rng": (Filler("np.random.default_rng(0)", is_guess=True),),
     r"seed|randomstate": (Filler("0", is_guess=True),),
     r"dtype": (Filler("np.float64", is_guess=True), Filler("torch.float64", is_guess=True)),
@@ -161,6 +163,7 @@ _NEUTRAL = {
 SWITCHED_OFF = {
     r"forget\w*|\w*forgetting\w*|discount\w*|ff": Filler("1.0"),
     r"(n|num)?(washout|warmup|burnin|transients?)(len\w*|steps|period)?": Filler("0"),
+    rf"{_COUNT}(features|inputs)|in(put)?(dim|size|features)": Filler("{p}"),
 }
 
 

@@ -20,7 +20,7 @@ SETTINGS = {
 
 class Descent(NamedTuple):
     option: Option  # with its own settings, which are the ones that are judged
-    remark: str
+    cause: str
 
 
 def descent(search: Search, attempt: Attempt) -> Descent | None:

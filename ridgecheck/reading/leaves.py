@@ -61,7 +61,8 @@ class Walker:
             yield Leaf(array[0], name, array[1], cost - bool(COEFFICIENTS.search(name)) / 2)
             if len(array[1]) > 1 and array[1][0] > self._grid and HISTORY.search(name):
                 yield Leaf(f"{array[0]}[-1]", name, array[1][1:], cost + 0.1)
-        if depth >= DEEPEST or (array and isinstance(value, dict) and len(array[1]) == 1):
+        is_by_column = array and hasattr(value, "keys") and {0, "x0"} & {*value.keys()}
+        if depth >= DEEPEST or is_by_column:
             return
         for position, (part, key) in enumerate(self._parts(source, value, names)):
             dearer = cost + 0.1 + position / 100 + key.startswith("_") / 2

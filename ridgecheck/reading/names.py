@@ -21,6 +21,7 @@ Meaning: TypeAlias = Literal[
 
 _QUALIFIERS = (
     r"(?:train(?:ing)?|source|src|trn?|data|matrix|mat|arr(?:ay)?|vec(?:tor)?|set|raw|np|pt|fit|in|"
+    r"batch|all|full|tensor|"
     r"scaled|cent[e]?red|std|norm\w*|values?|vals?|obs|\d+)*"
 )
 _UNSEEN = (

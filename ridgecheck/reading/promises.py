@@ -66,7 +66,8 @@ def with_many_targets(option: Option, rerun: Rerun) -> tuple[Answer, bool | None
         return answer, None
     run, single = rerun(option.call, FIRST, y=np.c_[y, -2 * y]), option.values[0][0]
     if not answer.rank:
-        return answer, False if not run.error and run.values(answer) else None
+        is_pooled = not run.error and any(each.size == 1 for each in run.values(answer)[:1])
+        return answer, False if is_pooled else None
     with suppress(Exception):
         shape = (
             run.values(answer)[0].shape

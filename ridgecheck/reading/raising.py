@@ -2,6 +2,8 @@
 
 import re
 
+import numpy as np
+
 from ridgecheck.operations import FIT
 from ridgecheck.reading.answers import answers
 from ridgecheck.reading.calls import DESIGN, RESPONSE, UNNAMED, Call
@@ -40,6 +42,13 @@ def takes_one_feature(search: Search) -> bool:
             and not search.run(attempt.call, FIRST, **vectors).error
         )
     return False
+
+
+def takes_labels(search: Search) -> bool:
+    """The natural call raises on real responses, and returns on whole numbers."""
+    labels = np.arange(FIRST.n) % 2
+    natural = [each for each in _natural(search) if each.call.form == search.attempts[0].call.form]
+    return any(each.error and not search.run(each.call, FIRST, y=labels).error for each in natural)
 
 
 def _natural(search: Search) -> list[Attempt]:

@@ -50,6 +50,7 @@ class Reading:
     supports: frozenset[str] = frozenset()
     needs_two_rows: bool = False
     remark: str = ""
+    cause: str = ""  # of wrong answers, if the trial calls showed one
     may_iterate: bool = False  # it has a parameter such as a tolerance
     may_refuse_by_nan: bool = False
     scores_new_rows: bool = False

@@ -20,6 +20,7 @@ from ridgecheck.reading.calls import (
     DESIGN,
     NEW_RESPONSE,
     NEW_ROWS,
+    ONE_FOR_EACH_COLUMN,
     PENALTY,
     RESPONSE,
     UNNAMED,
@@ -286,7 +287,8 @@ class Search:
             if each.is_plausible and (is_open or (each.operation.is_usual and not is_declared_fit))
         ]
         shaped = [each for each in named + usual if each.answer.rank or self.wanted]
-        attempt.judgeable = shaped * is_sure
+        # With a penalty for each column, a score for each penalty has the shape of a fit.
+        attempt.judgeable = shaped * (is_sure and attempt.call.penalty != ONE_FOR_EACH_COLUMN)
         return attempt
 
     def _has_another_criterion(self, option: Option) -> bool:

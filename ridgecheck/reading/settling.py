@@ -14,7 +14,7 @@ from ridgecheck.reading.iterating import descent, divergence
 from ridgecheck.reading.names import COLUMN_OF_ONES
 from ridgecheck.reading.options import MOST_IDENTIFIED, Option
 from ridgecheck.reading.other_models import other_model
-from ridgecheck.reading.raising import broken_call
+from ridgecheck.reading.raising import broken_call, takes_labels
 from ridgecheck.reading.reading import Reading
 from ridgecheck.reading.refusing import no_reading, not_ridge, not_the_pinned_reading
 from ridgecheck.reading.scoring import behind_a_score
@@ -44,7 +44,7 @@ def _settle(search: Search) -> Reading:
         if option := next((each for each in attempt.eligible if each.is_common), None):
             return _confirmed(search, attempt, option)
         if found := descent(search, attempt):
-            return _remarking(finished(search, attempt, found.option), found.remark)
+            return replace(finished(search, attempt, found.option), cause=found.cause)
     # Before the rarer conventions, which take longer to rule out.
     for _, option in _pairs(search.attempts, "judgeable")[:1]:
         if kind := other_model(option, search):
@@ -96,7 +96,7 @@ def _confirmed(search: Search, attempt: Attempt, option: Option) -> Reading:
             "--precision float64."
         )
         return _remarking(finished(search, *single), remark)
-    return _remarking(finished(search, attempt, option), divergence(search, option))
+    return replace(finished(search, attempt, option), cause=divergence(search, option))
 
 
 def _in_float32(search: Search, option: Option) -> tuple[Attempt, Option] | None:
@@ -116,6 +116,7 @@ def _in_float32(search: Search, option: Option) -> tuple[Attempt, Option] | None
             was, now = (
                 one.runs[0].evaluate(one.answer.leaf.source).dtype for one in (option, each)
             )
+            attempt = replace(attempt, options=[each]) if each.call.looks_inside else attempt
             return (attempt, each) if (was, now) == (np.float64, np.float32) else None
     return None
 
@@ -151,7 +152,9 @@ def _wrong(search: Search) -> Reading:
     if search.is_documented:
         return documented(search)
     if scored := behind_a_score(search):
-        return _remarking(finished(search, scored.attempt, scored.option), scored.remark)
+        return _remarking(_confirmed(search, scored.attempt, scored.option), scored.remark)
+    if takes_labels(search):
+        raise not_ridge(search, "it takes class labels for y")
     if call := broken_call(search):
         return raising(search, call)
     raise no_reading(search)
