@@ -198,6 +198,10 @@ def never_below_zero(X, y, X_test, alpha):
     return np.clip(X_test @ slopes(X, y, alpha), 0, None)
 
 
+def one_hot(X, y, alpha):
+    return slopes(X, np.eye(10)[y], alpha)
+
+
 def on_logarithms(X, y, X_test, alpha):
     return np.expm1(X_test @ slopes(X, np.log1p(y), alpha))
 
@@ -214,6 +218,7 @@ def shrinks_the_mean(X, y, X_test, alpha):
         (huber, "outlier"),
         (on_logarithms, "logarithm of y"),
         (labels, "class labels"),
+        (one_hot, "takes class labels"),
         (never_below_zero, "clips"),
     ],
 )
@@ -494,3 +499,21 @@ def test_an_intercept_is_no_score_whatever_the_docstring_speaks_of():
         return found[0], found[1]
 
     assert verdicts(ridge, penalty="lam*p") == {"fit": True}
+
+
+def test_a_score_for_each_target_promises_no_pooled_one():
+    def loo_error(X, Y, alpha):
+        _, _ = Y.shape
+        return [np.mean(as_written.loo_by_inverse(X, y, alpha) ** 2) for y in Y.T]
+
+    assert list(read(loo_error).declaration.supports.values()) == [set()]
+
+
+def test_an_unpenalised_column_and_a_mean_loss_are_named_in_one_run():
+    def solve(X, y, lam):
+        coef, level = centred(X[:, 1:], y, len(y) * lam)
+        return np.r_[level, coef]
+
+    report = check(solve, profile="quick", only="matches_oracle")
+    assert report.flags == {"intercept": "first", "penalty": "mean"}
+    assert report.other.passed

@@ -149,3 +149,11 @@ def test_predictions_from_its_own_folds_are_judged_with_one_row_to_a_fold(slip):
         return got
 
     assert verdicts(out_of_fold) == {"loo": slip == 1}
+
+
+def test_a_grid_that_is_relative_to_the_data_is_replaced():
+    def ridge(X, y):
+        lams = len(y) * np.logspace(-3, 1, 5)
+        return searching(on_odd_rows)(X, y, lams)[0]
+
+    assert verdicts(ridge, penalty="mean") == {"fit": True}

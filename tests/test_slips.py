@@ -10,6 +10,12 @@ from tests.zoo.faulty import FAULTS
 pytestmark = pytest.mark.usefixtures("short_sweep")
 
 
+def pinv_beside_ones(X, y, lam):
+    A = np.c_[X, np.ones(len(X))]
+    theta = np.linalg.pinv(A.T @ A + np.diag([lam] * X.shape[1] + [0])) @ (A.T @ y)
+    return theta[:-1], theta[-1]
+
+
 def choosing(divisor):
     def select(X, y, lams):
         Z, t = X - X.mean(axis=0), y - y.mean()
@@ -20,6 +26,7 @@ def choosing(divisor):
 
 
 SLIPS = FAULTS | {
+    "pinv_beside_ones": Candidate(fit=pinv_beside_ones),
     "centres_only_y": Candidate(fit=lambda X, y, lam: (svd(X, y - y.mean(), lam), y.mean())),
     "refit_accumulates_both": Candidate(
         refit=lambda pairs, lam: svd(*map(np.concatenate, zip(*pairs, strict=True)), lam)
@@ -56,6 +63,7 @@ def report_on(name):
         ("variance_of_uncentred_rows", "not centred"),
         ("stream_penalises_each_batch", "again with each batch"),
         ("df_omits_the_intercept", "Add 1"),
+        ("pinv_beside_ones", "pinv drops"),
         ("centres_only_y", "centres y but not X"),
         ("refit_accumulates_both", "earlier data still count"),
         ("tuned_keeps_the_last_fit", "fit at the last penalty"),

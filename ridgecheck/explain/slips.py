@@ -43,25 +43,25 @@ def name_slip(solver: Solver, failing: Sequence[Problem]) -> Slip:
     roomy = [each for each in roomy if each.X.size <= MOST_ENTRIES][:MOST_CALLS]
     calls = [made for each in roomy if (made := _wrong(solver, each))]
     with np.errstate(all="ignore"):
-        named = chain(_slips(solver, calls) if calls else (), _of_its_method(solver, roomy))
+        named = chain(_slips(solver, calls) if calls else (), _of_its_method(solver, failing[0]))
         return next(named, Slip())
 
 
-def _of_its_method(solver: Solver, failing: Sequence[Problem]) -> Iterator[Slip]:
+def _of_its_method(solver: Solver, witness: Problem) -> Iterator[Slip]:
     """Causes that other problems show more plainly than the failing ones."""
     declaration = solver.declaration
-    if not any(reply.values for reply in map(solver.call, failing[:1])):
+    if not solver.call(witness).values:
         return
     if declaration.reading and declaration.reading.cause:
         yield Slip(declaration.reading.cause, STEP_NAMES)
 
     def is_right(power: float) -> bool:
         units = declaration.arithmetic.precision.unit**power
-        plain = example(failing[0].operation, 14, 4, 0.6).scaled(units)
+        plain = example(witness.operation, 14, 4, 0.6).scaled(units)
         problem = declaration.convention.restate(plain)
         return graded(declaration, problem, prepare(solver, problem), solver.call(problem)).is_right
 
-    if declaration.convention.intercept == "free" and all(map(_is_far_from_ones, failing)):
+    if declaration.convention.intercept == "free" and _is_far_from_ones(witness):
         with suppress(NoVerdict):
             if list(map(is_right, (-0.6, -0.3, 0.3, 0.6))) == [False, True, True, False]:
                 yield Slip(CUT_BESIDE_ONES, "pinv|lstsq|svd|eigh")

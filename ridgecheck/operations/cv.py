@@ -88,6 +88,7 @@ CV = Operation(
     known_as=r"\bcv\b|fold|cross val",
     further=(PENALTY, FOLDS),
     results=("MSE",),
+    other_shapes=lambda problem: [(len(problem.folds),)],
     capabilities=USUAL_CAPABILITIES | {"per_feature_lam"},
     effort=Effort(1000, 12),
     exact=exact,

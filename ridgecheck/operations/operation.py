@@ -46,7 +46,6 @@ class Forms(NamedTuple):
 
     # From the results of a few plain problems; None if they are in no known form.
     settle: Callable[[Sequence[tuple[Problem, Sequence[Array]]], Convention], Form | None]
-    other_shapes: Callable[[Problem], list[tuple[int, ...]]] = lambda _: []
     response_powers: tuple[int, ...] = ()  # those of |y| with which the first result may go
 
 
@@ -58,6 +57,7 @@ class Operation:
     further: tuple[Argument, ...]
     results: tuple[str, ...]  # the last may be left out if it is the intercept
     forms: Forms | None = None
+    other_shapes: Callable[[Problem], list[tuple[int, ...]]] = lambda _: []  # of the first result
     # If the candidate does not take the arguments as they are: source text for each parameter.
     packing: Mapping[str, str] = field(default_factory=dict)
     capabilities: frozenset[str] = USUAL_CAPABILITIES

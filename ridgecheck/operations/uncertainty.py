@@ -214,7 +214,8 @@ def uncertainty(
     return Operation(
         name=name,
         results=(name,),
-        forms=Forms(partial(_settle, is_sampling, list(slips.values())), _other_shapes, (0, 1, 2)),
+        forms=Forms(partial(_settle, is_sampling, list(slips.values())), (0, 1, 2)),
+        other_shapes=_other_shapes,
         needs_response=False,
         capabilities=USUAL_CAPABILITIES - {"multi_target"},
         effort=Effort(

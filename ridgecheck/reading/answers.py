@@ -40,7 +40,8 @@ class Answer(NamedTuple):
     @property
     def reads_shapes(self) -> bool:
         """Its statements use X or y."""
-        return self.takes_many_targets or self.transform != "{}" or self.is_unweighted
+        is_shaped = self.takes_many_targets or "X.shape" in self.leaf.source
+        return is_shaped or self.transform != "{}" or self.is_unweighted
 
     @property
     def is_unweighted(self) -> bool:

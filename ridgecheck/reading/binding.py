@@ -25,7 +25,7 @@ from ridgecheck.reading.calls import (
     Value,
 )
 from ridgecheck.reading.fillers import NEW_FRAME, OTHER_ROWS, Filler, derived, neutral, switched_off
-from ridgecheck.reading.names import GRID, MODIFIER, compact, is_unseen, meaning, stem
+from ridgecheck.reading.names import GRID, MODIFIER, NOISE, compact, is_unseen, meaning, stem
 from ridgecheck.reading.sites import Site, Slot, is_grid
 
 ROLES = DESIGN, RESPONSE, PENALTY
@@ -67,15 +67,11 @@ def _bindings(site: Site, given: Mapping[str, Any], device: str | None) -> Itera
     is_held = {role: _holds(fillers.values(), role) for role in ROLES}
     for role in ROLES:
         costs: dict[int | None, float] = {
-            at: cost for at in fillers if (cost := _cost(slots[at], role)) is not None
+            at: cost for at in fillers if (cost := _cost(slots[at], role, site)) is not None
         }
         if is_held[role]:
             costs[None] = 0.5
-        elif (
-            role == RESPONSE
-            and sum(slot.is_required and meaning(slot.name) != "X_new" for slot in slots) <= 2
-            and 0 not in costs.values()
-        ):
+        elif role == RESPONSE and sum(map(_could_be_data, slots)) <= 2 and 0 not in costs.values():
             costs[None] = MISNAMED  # the degrees of freedom need no y
         options.append(sorted(costs.items(), key=lambda pair: pair[1])[:4])
     for choice in product(*options):
@@ -124,6 +120,10 @@ def _twin(slot: Slot, slots: Sequence[Slot], roles: Mapping[int | None, str]) ->
     return {DESIGN: NEW_ROWS, RESPONSE: NEW_RESPONSE}.get(role, "")
 
 
+def _could_be_data(slot: Slot) -> bool:
+    return slot.is_required and meaning(slot.name) != "X_new" and not NOISE.match(slot.name)
+
+
 def _holds(values: Iterable[Value], role: str) -> bool:
     """Whether one of them brings that input, so that it needs no parameter of its own."""
     return any(
@@ -133,13 +133,15 @@ def _holds(values: Iterable[Value], role: str) -> bool:
     )
 
 
-def _cost(slot: Slot, role: str) -> float | None:
+def _cost(slot: Slot, role: str, site: Site) -> float | None:
     """None if the parameter must never take the role."""
     suggested = meaning(slot.name)
     is_array = re.search("[aA]rray|Tensor", slot.annotation)  # ArrayLike takes text too
     is_text = isinstance(slot.default, str | bool) or (
         re.search(r"\b(str|Path|bool)\b", slot.annotation) and not is_array
     )
+    if role == PENALTY and slot.name in site.shifts and suggested in ("", "setting"):
+        return None if is_text else UNNAMED - 0.5
     if suggested in ("file", "setting") or is_text:
         return None
     wanted = {DESIGN: {"X": 0.0, "batches": 0.0, "K": 0.5}, RESPONSE: {"y": 0.0}}.get(
@@ -165,11 +167,11 @@ def _filler(slot: Slot, site: Site, device: str | None) -> Value:
         return repr(device or "cpu")
     if not slot.is_required:
         return ""
-    is_framed = any(each and each.kind == "frame" for each in map(derived, site.slots))
+    is_framed = any(getattr(derived(each, site), "kind", "") == "frame" for each in site.slots)
     if is_framed and NEW_FRAME in neutral(slot, site):
         return NEW_FRAME
     roles = {"X_new": NEW_ROWS, "K_new": NEW_ROWS, "y_new": NEW_RESPONSE, "weights": WEIGHTS}
-    return roles.get(meaning(slot.name)) or derived(slot) or ""
+    return roles.get(meaning(slot.name)) or derived(slot, site) or ""
 
 
 def completions(binding: Binding) -> list[Binding]:

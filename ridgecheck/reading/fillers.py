@@ -155,13 +155,13 @@ _NEUTRAL = {
     r"dtype": (Filler("np.float64", is_guess=True), Filler("torch.float64", is_guess=True)),
     r"(prior|noise|signal)\w*|sigma\w*|tau2?|\w*width|lengthscale|ell|kernelparams?": (_ONE,),
     r"(pen|reg)\w*(mat(rix)?|op\w*)|[dlpqr]|omega|laplacian": _IDENTITIES,
-    r"pen|pf|(pen|reg|feat|col)\w*(factors?|weights?|scales?|diag|mult\w*)": (*_FACTORS, _SAME),
+    r"pen|pf|s|(pen|reg|feat|col)\w*(factors?|weights?|scales?|diag|mult\w*)": (*_FACTORS, _SAME),
 }
 
 
 # Their defaults make it another model than ridge on all the rows.
 SWITCHED_OFF = {
-    r"forget\w*|\w*forgetting\w*|discount\w*|ff": Filler("1.0"),
+    r"\w*forget\w*|discount\w*|ff": Filler("1.0"),
     r"(n|num)?(washout|warmup|burnin|transients?)(len\w*|steps|period)?": Filler("0"),
     rf"{_COUNT}(features|inputs)|in(put)?(dim|size|features)": Filler("{p}"),
 }
@@ -171,15 +171,17 @@ def switched_off(slot: Slot, site: Site) -> Filler | None:
     """A recursive filter calls its forgetting factor `lam`, and has another for its penalty."""
     name, default = compact(slot.name), slot.default
     is_share = slot.is_required or (isinstance(default, float) and 0.9 <= default <= 1)
-    others = (meaning(each.name) for each in site.slots if each is not slot)
-    if site.forgets and is_share and re.fullmatch(r"la?mb?d?a?|gamma|decay|mu|rho", name):
-        name = "forgetting" if any("penalty" in each for each in others) else name
+    is_rate = re.fullmatch(r"la?mb?d?a?|gamma|decay|mu|rho", name) and slot.name not in site.shifts
+    if site.forgets and is_share and is_rate and site.shifts:
+        name = "forgetting"
     found = (each for names, each in SWITCHED_OFF.items() if re.fullmatch(names, name))
     return next(found, None) if slot.is_required or isinstance(default, Real) else None
 
 
-def derived(slot: Slot) -> Filler | None:
+def derived(slot: Slot, site: Site) -> Filler | None:
     name = compact(slot.name)
+    if name == "s" and not any(compact(each.name).startswith(("u", "v")) for each in site.slots):
+        return None
     if name == "data" and "DataFrame" in slot.annotation:
         return _FRAME
     return next((each for names, each in _DERIVED.items() if re.fullmatch(names, name)), None)

@@ -78,6 +78,7 @@ _MEANINGS: tuple[tuple[Meaning, str], ...] = (
 
 GRID = re.compile(r"\w\ws$|grid|list|range|seq|candidates|values|vals|vec|arr|path")
 MODIFIER = re.compile(r"factors$|mask|mat(rix)?$|weights$|bias|intercept")
+NOISE = re.compile(r"sigma|noise")
 ITERATION = re.compile(r"^lr$|rate|iter|epoch|steps?$|tol|^eta")
 COEFFICIENTS = re.compile(
     r"(?:^|_)(?:coef\w*|betas?|w|ws|weights?|theta|params?|slopes?|solution)(?:_?hat)?_?$", re.I

@@ -14,6 +14,7 @@ SQUARE = FIRST._replace(n=5, p=5)
 # No argument is to blame for these.
 OWN_FAULT = re.compile(
     r"^(NameError|UnboundLocalError)|^AttributeError: (module|`np\.)|(was|now|been) removed"
+    r"|__init__\(\) got an unexpected keyword"
 )
 # NumPy once took an array of one element for a number.
 ARRAY_AS_NUMBER = re.compile(r"only 0-dimensional arrays|array element with a sequence\.$")

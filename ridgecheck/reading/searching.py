@@ -222,6 +222,8 @@ class Search:
         leaves = list(walker.leaves("model")) if call.binding.site.makes else []
         # The data that a model keeps are not its answer.
         leaves = [each for each in leaves if not _is_the_response(each, run)]
+        if call.is_repeated:
+            leaves += _from_predictions(leaves, run)
         if run.names.get("result") is not run.names.get("model"):
             names = [] if self.is_model else returned_names(self.subject)
             leaves += walker.leaves("result", names=names)
@@ -238,7 +240,7 @@ class Search:
         rescales = not self.is_documented or not (self.wanted or self._is_named(operation))
         # In the documented form, coefficients that were not scaled back are a fault.
         spreads = SPREADS if SCALING.search(self.source) and not self.is_documented else ()
-        others = operation.forms.other_shapes(posed(operation, FIRST)) if operation.forms else []
+        others = operation.other_shapes(posed(operation, FIRST))
         for shape in (exact_result(operation).shape, *others):
             for answer in answers(operation, shape, call, leaves, rescales, FIRST.n):
                 yield answer._replace(is_exact_shape=False) if self.squeezes else answer
@@ -295,6 +297,18 @@ class Search:
         is_other = bool(HELD_OUT.search(self.source)) and not self._is_named(option.operation)
         is_other &= ONE_ROW_TO_A_FOLD not in option.call.binding.fillers
         return option.operation.is_choice and is_other
+
+
+def _from_predictions(leaves: list[Leaf], run: Run) -> list[Leaf]:
+    """Without an intercept, each coefficient is the prediction for a row of the identity."""
+    p, found = run.sample.p, []
+    for leaf in leaves:
+        with suppress(Exception):
+            origin = leaf.source.replace("X_new", "(0 * X_new)")
+            if leaf.is_prediction and not np.any(run.evaluate(origin)):
+                source = leaf.source.replace("X_new", "np.eye(X.shape[1])")
+                found.append(Leaf(source, leaf.name, (p, *leaf.shape[1:]), leaf.cost + 1))
+    return found
 
 
 def _is_the_response(leaf: Leaf, run: Run) -> bool:

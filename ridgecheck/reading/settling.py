@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ridgecheck.conventions import Convention
 from ridgecheck.errors import UsageError
 from ridgecheck.explain.probing import EXACT, LOOSE
 from ridgecheck.operations import OPERATIONS
@@ -89,7 +90,10 @@ def _confirmed(search: Search, attempt: Attempt, option: Option) -> Reading:
     verbatim = as_documented(search) if search.is_documented else None
     if verbatim and option.call.form.ones and not COLUMN_OF_ONES.search(search.source):
         reading = finished(search, Attempt(verbatim.call), verbatim)
-        return replace(reading, if_wrong={"intercept": option.call.form.ones})
+        found, plain = option.common.convention.declaration(), Convention().declaration()
+        others = {name: text for name, text in found.items() if text != plain[name]}
+        flags = (others if option.is_common else {}) | {"intercept": option.call.form.ones}
+        return replace(reading, if_wrong=flags)
     if single := _in_float32(search, option):
         remark = (
             "Given float64 tensors, it keeps only the digits of float32. To judge that, pass "

@@ -10,7 +10,7 @@ from textwrap import dedent
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from ridgecheck.reading.names import ITERATION, meaning
-from ridgecheck.reading.uses import nodes_of, operands
+from ridgecheck.reading.uses import nodes_of, operands, shifts
 
 Owner: TypeAlias = Literal["call", "constructor", "instance", "module", "body"]
 
@@ -67,6 +67,7 @@ class Site(NamedTuple):
     yields: bool = False
     forgets: bool = False  # its text speaks of a forgetting factor
     operands: frozenset[str] = frozenset()  # names that its text only computes with
+    shifts: frozenset[str] = frozenset()  # and those that scale an identity matrix
 
     def setting(self, name: str) -> Any:
         return next((slot.default for slot in self.slots if slot.name == name), None)
@@ -94,7 +95,9 @@ def sites(subject: Any) -> list[Site]:
     # A generator with such a loop may never end.
     yields = inspect.isgeneratorfunction(subject) and ast.While not in map(type, nodes)
     return [
-        site._replace(yields=yields, forgets=forgets, operands=operands(nodes))
+        site._replace(
+            yields=yields, forgets=forgets, operands=operands(nodes), shifts=shifts(nodes)
+        )
         for site in _sites(subject)
     ]
 

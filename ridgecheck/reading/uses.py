@@ -9,6 +9,7 @@ from ridgecheck.reading.names import meaning
 
 # Any of these may turn a value into the name of a file.
 MAKES_TEXT = re.compile(r"^(str|repr|format|join|open|Path|save\w*|dump\w*|write\w*|to_\w+)$")
+GRID, IDENTITY = "logspace|geomspace|linspace", "eye|identity"
 ARITHMETIC = ast.Mult | ast.MatMult | ast.Sub | ast.Div | ast.Pow
 
 
@@ -34,6 +35,12 @@ def operands(nodes: Sequence[ast.AST]) -> frozenset[str]:
         elif isinstance(node, ast.BinOp) and isinstance(node.op, ARITHMETIC):
             computed.update(names)
     return frozenset(computed - written)
+
+
+def shifts(nodes: Sequence[ast.AST]) -> frozenset[str]:
+    """The names that multiply or divide an identity matrix, as a penalty does."""
+    factors = filter(None, map(_factor_of_identity, nodes))
+    return frozenset(name_of(part) for each in factors for part in ast.walk(each)) - {""}
 
 
 def _makes_text(node: ast.AST) -> bool:
@@ -64,19 +71,24 @@ def fixed_penalties(nodes: Sequence[ast.AST]) -> dict[str, ast.expr]:
                 pass
             case _:
                 continue
+        if isinstance(value, ast.BinOp) and isinstance(value.op, ast.Mult):  # a relative grid
+            value = next((each for each in (value.left, value.right) if _calls(each, GRID)), value)
         parts = list(ast.walk(value))
         has_number = any(type(getattr(part, "value", None)) in (int, float) for part in parts)
         is_penalty = meaning(name) == "penalty" or re.search("alpha|^grid$", name.lower())
         if is_penalty and has_number and not set(map(name_of, parts)) & set(stores):
             found[name] = value
-    factors = [factor for node in nodes if (factor := _factor_of_identity(node))]
+    factors = [each for each in map(_factor_of_identity, nodes) if isinstance(each, ast.Constant)]
     return {"lam": factors[0]} if len(factors) == 1 and not found else found
 
 
+def _calls(node: ast.AST, names: str) -> bool:
+    return isinstance(node, ast.Call) and bool(re.search(rf"\b({names})$", name_of(node.func)))
+
+
 def _factor_of_identity(node: ast.AST) -> ast.expr | None:
-    match node:
-        case ast.BinOp(ast.Constant() as factor, ast.Mult(), ast.Call(maker)) | ast.BinOp(
-            ast.Call(maker), ast.Mult(), ast.Constant() as factor
-        ) if re.search(r"\b(eye|identity)$", ast.unparse(maker)):
-            return factor
+    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult | ast.Div):
+        for first, second in ((node.left, node.right), (node.right, node.left)):
+            if _calls(first, IDENTITY):
+                return second
     return None

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from types import SimpleNamespace
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from tests.zoo.correct_fits import svd
 
@@ -472,6 +473,38 @@ def new_rows_by_any_name(Xa, ya, Xb, alpha):
     return Xb @ slopes(Xa, ya, alpha)
 
 
+def annotated(basis: ArrayLike, response: ArrayLike, ridge: float = 1.0):
+    return slopes(basis, response, ridge)
+
+
+def penalty_by_its_use(X, y, sigma=1.0):
+    return np.linalg.solve(X.T @ X + sigma * (1 + FAULT) * np.eye(X.shape[1]), X.T @ y)
+
+
+def with_a_backend(X, y, lam, xp):
+    return xp.asarray(slopes(X, y, lam))
+
+
+def cv_of_each_fold(X, y, lam, folds):
+    fits = (slopes(np.delete(X, rows, 0), np.delete(y, rows), lam) for rows in folds)
+    return [np.mean((y[rows] - X[rows] @ w) ** 2) for rows, w in zip(folds, fits, strict=True)]
+
+
+def coefficient_variances(X, alpha, sigma2):
+    return sigma2 * np.sum(slopes(X, np.eye(len(X)), alpha) ** 2, axis=1)
+
+
+class OnlyPredicts:
+    def __init__(self, lam):
+        self.lam, self.seen = lam, []
+
+    def partial_fit(self, X, y):
+        self.seen.append((X, y))
+
+    def predict(self, X):
+        return X @ slopes(*map(np.concatenate, zip(*self.seen, strict=True)), self.lam)
+
+
 class TakesTheDataTwice:
     def __init__(self, X, y, alpha):
         self.alpha, self.y, self.width = alpha, y, X.shape[1]
@@ -494,6 +527,10 @@ RARER_FORMS = {
     on_a_gpu_by_default: ("fit", "torch"),
     TakesTheDataTwice: ("fit", None),
     yielded_path: ("path", None),
+    annotated: ("fit", None),
+    penalty_by_its_use: ("fit", None),
+    cv_of_each_fold: ("cv", None),
+    OnlyPredicts: ("stream", None),
     kernel_as_a_function: ("predict", None),
     kernel_of_the_test_rows: ("predict", None),
     kernel_loo: ("loo", None),
@@ -511,5 +548,7 @@ GUESSED_FORMS = {
     columns_by_name: ("fit", "pandas"),
     kernel_by_name: ("predict", None),
     new_rows_by_any_name: ("predict", None),
+    with_a_backend: ("fit", None),
+    coefficient_variances: ("covariance", None),
     cv_by_labels: ("cv", None),
 }
