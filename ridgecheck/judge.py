@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple, TypeAlias
@@ -44,7 +45,7 @@ PROGRAMMING_ERRORS = re.compile(
     r"(Index|Key|Name|UnboundLocal|Type|Attribute|Import|ModuleNotFound|Recursion)Error:"
 )
 # But a search for the best score ends in these when every score is NaN.
-NOTHING_CHOSEN = re.compile(r"NoneType|returned None|^UnboundLocalError")
+NOTHING_CHOSEN = re.compile(r"NoneType|^UnboundLocalError")
 DECLINED = "the candidate does not accept the input"
 NO_MEMORY = "the candidate cannot fit {:,} x {:,} in memory"
 TOO_SLOW = "the candidate is too slow at this size; --timeout gives it longer"
@@ -175,7 +176,7 @@ def require_sendable(solver: Solver, problem: Problem) -> None:
     if "per_feature_lam" in supports and "per_target_lam" in problem.features - supports:
         raise NoVerdict("with as many targets as columns, a vector of penalties is ambiguous")
     reading = declaration.reading
-    if reading and reading.needs_two_rows and np.count_nonzero(problem.weights) < 2:
+    if reading and reading.chooses and np.count_nonzero(problem.weights) < 2:
         raise NoVerdict("a choice of penalty needs two rows")
     _require_accepted(solver, problem)
 
@@ -265,7 +266,7 @@ def graded(
     required = Grade.required_by(declaration.accuracy)
     made = Judgement(problem, expected, reply, required, Grade.WRONG, comparisons)
     if reply.failure:
-        return _without_answer(made, reply.failure)
+        return _without_answer(declaration, made, reply.failure)
     made.grade = max(comparison.grade() for comparison in comparisons)
     if made.grade == Grade.STABLE and declaration.digits is None:
         return made
@@ -278,21 +279,25 @@ def graded(
     return _with_digits(made, declaration.digits or 0) if demanding and made.is_right else made
 
 
-def _without_answer(made: Judgement, failure: Failure) -> Judgement:
+def _without_answer(declaration: Declaration, made: Judgement, failure: Failure) -> Judgement:
     """Raising, or returning None, is not a silent wrong answer, so it is excused where the method
     may break down."""
     if failure.kind == "out of memory":
         raise NoVerdict(NO_MEMORY.format(*made.problem.X.shape))
     if failure.kind == "too slow":
         raise NoVerdict(TOO_SLOW)
-    if _scored_nan(made, failure):
-        made = replace(made, grade=min(Grade.TEXTBOOK, made.expected.grade_without_answer()))
-        return replace(made, excuse=RAISED) if made.is_right else made
+    scores = bool(declaration.reading and declaration.reading.chooses)
+    may_choose_nothing = scores or made.problem.operation.is_choice
+    is_mistake = PROGRAMMING_ERRORS.match(failure.origin) and not (
+        may_choose_nothing and NOTHING_CHOSEN.search(failure.message)
+    )
     gave_none = failure.message.endswith(RETURNED_NONE) and not made.is_iterative
-    if not (failure.kind == "raised" or gave_none) or PROGRAMMING_ERRORS.match(failure.origin):
+    if is_mistake or not (failure.kind == "raised" or gave_none):
         return made
     if not made.is_iterative:
         made = replace(made, grade=made.expected.grade_without_answer())
+        if scores and not made.is_right:
+            made.grade = _grade_without_a_score(declaration, made.problem)
         return replace(made, excuse=RAISED) if made.is_right else made
     said_so = bool(NOT_CONVERGED.search(failure.message))
     if not _is_trivial(made) if said_so else made.expected.iteration_condition > HARD_CONDITION:
@@ -300,14 +305,15 @@ def _without_answer(made: Judgement, failure: Failure) -> Judgement:
     return made
 
 
-def _scored_nan(made: Judgement, failure: Failure) -> bool:
-    """A held-out score divides by 1 - h, which is about lam over the size of X'X at the least.
-    So only a lam within rounding of that can leave a search with no score to choose by."""
-    solved = made.expected.solved
-    is_lost = (each.lam < each.rounding.gram * each.textbook_gram_size for each in solved)
-    return bool(
-        made.reply.met_bad_arithmetic and NOTHING_CHOSEN.search(failure.message) and any(is_lost)
-    )
+def _grade_without_a_score(declaration: Declaration, problem: Problem) -> Grade:
+    """Code that scores a penalty before it fits may break down wherever leave-one-out may."""
+    from ridgecheck.operations.loo import LOO  # whose laws are built on this module
+
+    with suppress(NoVerdict):
+        lam = float(np.min(getattr(problem, str(problem.operation.penalty))))
+        terms = declaration.convention, declaration.arithmetic
+        return expect(problem.recast(LOO, lam=lam), *terms).grade_without_answer()
+    return Grade.WRONG
 
 
 def _is_trivial(made: Judgement) -> bool:

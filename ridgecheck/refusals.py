@@ -30,7 +30,7 @@ def declined(solver: Solver, problem: Problem, reply: Reply) -> str:
 
 def _manner(solver: Solver, reply: Reply) -> str:
     """How it refused; "" if it did not, or if its arithmetic had already gone wrong."""
-    if reply.met_bad_arithmetic:
+    if any(text.startswith("RuntimeWarning") and "encountered" in text for text in reply.warnings):
         return ""
     if failure := reply.failure:
         is_none = failure.message.endswith(RETURNED_NONE)

@@ -46,7 +46,7 @@ def test_the_fit_that_comes_with_a_choice_is_judged(score):
     assert {each.problem.operation.name for each in last.findings} == {"tuned"}
 
 
-def test_a_search_with_no_score_is_excused_only_where_lam_is_lost_in_rounding():
+def test_a_search_with_no_score_is_excused_only_where_leave_one_out_breaks_down():
     def nan_below(share):
         return lambda X, y, lam: by_leverages(X, y, lam) / (not 0 < lam < share * np.sum(X * X))
 
@@ -157,3 +157,24 @@ def test_a_grid_that_is_relative_to_the_data_is_replaced():
         return searching(on_odd_rows)(X, y, lams)[0]
 
     assert verdicts(ridge, penalty="mean") == {"fit": True}
+
+
+@pytest.mark.parametrize("power", [2, 4])
+def test_a_models_choice_is_judged_on_the_shape_of_y_that_its_score_needs(power):
+    class Probe:
+        """By leave-one-out."""
+
+        def __init__(self, alphas=(0.1, 1, 10)):
+            self.alphas = alphas
+
+        def fit(self, X, Y):
+            def score(lam):
+                H = X @ slopes(X, np.eye(len(X)), lam)
+                return np.sum(((Y - H @ Y) / (1 - H.diagonal())[:, None] ** (power / 2)) ** 2)
+
+            self.best_alpha = min(self.alphas, key=score)
+            self.w = slopes(X, Y, self.best_alpha)
+
+    report = quick(Probe, explain=False)
+    assert [each.problem.operation.name for each in report.findings] == ["select"] * (power != 2)
+    assert list(map(str, report.declaration.supports)) == ["fit", "select", "tuned"]

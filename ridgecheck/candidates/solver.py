@@ -104,11 +104,6 @@ class Reply(NamedTuple):
     leaked: bool = False  # the process had to be replaced, for the memory that earlier calls kept
     sighting: Sighting | None = None  # if the call was watched
 
-    @property
-    def met_bad_arithmetic(self) -> bool:
-        """NumPy warned of an overflow, a division by zero or a NaN."""
-        return any(re.match("RuntimeWarning.*encountered", text) for text in self.warnings)
-
 
 class Solver(Protocol):
     declaration: Declaration

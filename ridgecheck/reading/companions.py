@@ -11,9 +11,9 @@ from ridgecheck.operations.select import SELECT
 from ridgecheck.operations.stream import STREAM
 from ridgecheck.operations.tuned import TUNED
 from ridgecheck.reading.answers import Answer
-from ridgecheck.reading.calls import DESIGN, ONE_IN_A_GRID, Call
+from ridgecheck.reading.calls import DESIGN, ONE_IN_A_GRID, RESPONSE, Call
 from ridgecheck.reading.leaves import Leaf
-from ridgecheck.reading.names import COEFFICIENTS, meaning
+from ridgecheck.reading.names import COEFFICIENTS, meaning, words
 from ridgecheck.reading.options import MOST_IDENTIFIED, Option
 from ridgecheck.reading.searching import Attempt, Search
 from ridgecheck.reading.sites import slots_of
@@ -42,14 +42,25 @@ def companions(search: Search, attempt: Attempt, chosen: Option) -> Iterable[Opt
     if chosen.operation is FIT and chosen.call.binding.site.makes and chosen.match:
         yield from _called_again(search, chosen)
     if search.is_model and chosen.call.penalty == ONE_IN_A_GRID:
-        site = chosen.call.binding.site
-        if not any(site.setting(name) for name in ("cv", "scoring", "alpha_per_target")):
-            choices = search.attempt(chosen.call._replace(penalty="lams")).options
-            yield from (
-                each
-                for each in choices
-                if each.operation is SELECT and each.answer.leaf.name == "alpha_"
-            )
+        yield from _choice_of_a_model(search, chosen)
+
+
+def _choice_of_a_model(search: Search, fit: Option) -> Iterable[Option]:
+    """It is judged if it follows a known rule, or if the model's text names one. A y of the wrong
+    shape can spoil a score and leave the fit right, so both shapes are tried."""
+    call = fit.call._replace(penalty="lams")
+    if any(call.binding.site.setting(name) for name in ("cv", "scoring", "alpha_per_target")):
+        return []
+    response = call.binding.slot(RESPONSE)
+    forms = [call.form, call.form._replace(y_as=call.form.y_as or "column")]
+    choices = [
+        each
+        for form in dict.fromkeys(forms[::-1] if response and "Y" in response.name else forms)
+        for each in search.attempt(call._replace(form=form)).options
+        if each.operation is SELECT and each.is_on_each_grid
+    ]
+    is_named = bool(re.search(SELECT.known_as, words(search.source)))
+    return ([each for each in choices if each.is_common] or choices * is_named)[:1]
 
 
 def _is_claimed(option: Option) -> bool:

@@ -14,7 +14,6 @@ from ridgecheck.explain.probing import COMMON, expect_example
 from ridgecheck.operations import FIT, OPERATIONS
 from ridgecheck.operations.predict import PREDICT
 from ridgecheck.operations.select import SELECT
-from ridgecheck.operations.tuned import TUNED
 from ridgecheck.reading.answers import SPREADS, Answer
 from ridgecheck.reading.calls import NEW_RESPONSE, ONE_IN_A_GRID, WEIGHT_MATRIX, WEIGHTS, Call
 from ridgecheck.reading.companions import companions
@@ -75,7 +74,7 @@ def finished(search: Search, attempt: Attempt, chosen: Option) -> Reading:
     main = verbatim if verbatim and is_same and verbatim.gives_the_same(chosen) else chosen
     call = main.call if main.answer.is_unweighted else with_weights(main, search.run)
     adapters, supports, remarks = {}, None, list(_caveats(call, main.answer))
-    for option in (main, *companions(search, attempt, chosen)):
+    for option in (options := (main, *companions(search, attempt, chosen))):
         if option.operation is PREDICT and (kind := post_processed(option, search)):
             if option is main:
                 raise not_ridge(search, kind)
@@ -85,7 +84,7 @@ def finished(search: Search, attempt: Attempt, chosen: Option) -> Reading:
         own = promised(search.subject, option, answer, many_are_right, search.run)
         supports = own if supports is None else supports
         is_same_call = option.call.design == call.design
-        own_call = call._replace(penalty=option.call.penalty) if is_same_call else option.call
+        own_call = option.call._replace(binding=call.binding) if is_same_call else option.call
         adapter = Adapter.of(own_call, answer, search.variable)
         is_plain = answer.is_verbatim and _has_documented_weights(call)
         adapters[option.operation] = adapter._replace(source="") if is_plain else adapter
@@ -98,7 +97,7 @@ def finished(search: Search, attempt: Attempt, chosen: Option) -> Reading:
         DOCUMENTED if main.answer.is_verbatim else chosen.key,
         _intercept(search, attempt, main),
         frozenset(supports or ()),
-        needs_two_rows=TUNED in adapters or (search.is_model and call.penalty == ONE_IN_A_GRID),
+        chooses=any(each.call.penalty == ONE_IN_A_GRID for each in options),
         remark=" ".join(remarks),
         has_own_penalty=call.has_own_penalty,
         scores_new_rows=bool(call.binding.slot(NEW_RESPONSE)),

@@ -64,7 +64,7 @@ def torch_tensors(device: str | None, single: bool) -> Container:
 
 
 def containers(device: str | None, precision: str | None) -> list[Container]:
-    """Only those of libraries that the candidate has loaded."""
+    """Tensors only of libraries that the candidate has loaded."""
     platform, _, number = (device or "").partition(":")
     if device and not re.fullmatch(r"\w+(:\d+)?", device):
         raise UsageError(f"--device takes a name such as cpu, cuda or cuda:1; got {device!r}.")
@@ -84,7 +84,8 @@ def containers(device: str | None, precision: str | None) -> list[Container]:
         Container(f"{tensors[0].matrix}[None]", "torch", NEVER),  # a batch of one problem
     ]
     ordered = tensors + others if device else others[:1] + tensors + others[1:]
-    return [each for each in ordered if not each.module or each.module in sys.modules]
+    absent = {each.module for each in tensors} - sys.modules.keys()
+    return [each for each in ordered if each.module not in absent]
 
 
 def shapes(container: Container, copies: bool) -> Iterator[Form]:

@@ -48,7 +48,7 @@ class Reading:
     key: str  # what a baseline pins
     intercept: Intercept | None = None
     supports: frozenset[str] = frozenset()
-    needs_two_rows: bool = False
+    chooses: bool = False  # it is given one penalty in a grid, which it may score
     remark: str = ""
     cause: str = ""  # of wrong answers, if the trial calls showed one
     may_iterate: bool = False  # it has a parameter such as a tolerance
