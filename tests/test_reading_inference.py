@@ -198,6 +198,10 @@ def never_below_zero(X, y, X_test, alpha):
     return np.clip(X_test @ slopes(X, y, alpha), 0, None)
 
 
+def recodes_labels(X, y, alpha):
+    return slopes(X, 2 * y - 1, alpha)
+
+
 def one_hot(X, y, alpha):
     return slopes(X, np.eye(10)[y], alpha)
 
@@ -218,6 +222,7 @@ def shrinks_the_mean(X, y, X_test, alpha):
         (huber, "outlier"),
         (on_logarithms, "logarithm of y"),
         (labels, "class labels"),
+        (recodes_labels, "takes y for class labels"),
         (one_hot, "takes class labels"),
         (never_below_zero, "clips"),
     ],
@@ -517,3 +522,15 @@ def test_an_unpenalised_column_and_a_mean_loss_are_named_in_one_run():
     report = check(solve, profile="quick", only="matches_oracle")
     assert report.flags == {"intercept": "first", "penalty": "mean"}
     assert report.other.passed
+
+
+@pytest.mark.parametrize("are_weights", [False, True])
+def test_a_constructors_w_is_swept_only_if_it_weighs_rows(are_weights):
+    class Ridge:
+        def __init__(self, alpha, w=None):
+            self.alpha, self.given = alpha, w
+
+        def fit(self, X, y):
+            self.coef, self.bias = centred(X, y, self.alpha, self.given if are_weights else None)
+
+    assert ("sample_weight" in read(Ridge).declaration.supports[FIT]) == are_weights

@@ -140,7 +140,8 @@ def _cost(slot: Slot, role: str, site: Site) -> float | None:
     is_text = isinstance(slot.default, str | bool) or (
         re.search(r"\b(str|Path|bool)\b", slot.annotation) and not is_array
     )
-    if role == PENALTY and slot.name in site.shifts and suggested in ("", "setting"):
+    is_used_as_one = slot.name in site.shifts or (suggested and is_grid(slot.default))
+    if role == PENALTY and is_used_as_one and suggested in ("", "setting"):
         return None if is_text else UNNAMED - 0.5
     if suggested in ("file", "setting") or is_text:
         return None

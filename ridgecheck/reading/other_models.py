@@ -19,6 +19,12 @@ from ridgecheck.reading.trials import FIRST, SECOND, Example, posed
 Ask = Callable[..., Array | None]
 # An iteration meets its conditions of optimality to within this share.
 SLACK = 0.02
+# Each with the sign of it in the code, the function that undoes it, and itself.
+RECODINGS: list[tuple[str, str, Callable[[Array], Array], Callable[[Array], Array]]] = [
+    ("it fits the logarithm of y", "log", np.exp, np.log),
+    ("it fits the logarithm of y", "log", np.expm1, np.log1p),
+    ("it takes y for class labels", r"\* ?\S+ ?- ?1\b", lambda y: (y + 1) / 2, lambda y: 2 * y - 1),
+]
 SPLITTING = re.compile(r"(\b|_)(test|val|valid|validation|holdout|split)(\b|_)", re.I)
 CLIPPING = re.compile(r"clip|clamp|maximum|minimum|\b(max|min)\(")
 
@@ -28,10 +34,10 @@ def other_model(option: Option, search: Search) -> str:
     ask, results = partial(_ask, option, search), option.operation.results
     if "coef" in results and option.answer.rank == 1 and option.operation.penalty:
         kind = _by_optimality(ask) or _on_unit_rows(option, ask) or _resists_outliers(ask)
-        return kind or _on_logarithms(option, search) or _on_some_rows(option, search)
+        return kind or _on_another_y(option, search) or _on_some_rows(option, search)
     if results == ("predictions",):
         kind = post_processed(option, search) or _curved(ask) * option.is_plausible
-        return kind or _resists_outliers(ask) or _on_logarithms(option, search)
+        return kind or _resists_outliers(ask) or _on_another_y(option, search)
     if results == ("alpha",) and option.call.design == "X" and _solves_some_kernel(option, ask):
         return "it returns the dual coefficients of a kernel that is not the linear one"
     return ""
@@ -109,20 +115,21 @@ def _on_unit_rows(option: Option, ask: Ask) -> str:
     return "it first scales each row to length 1" if identify(calls) else ""
 
 
-def _on_logarithms(option: Option, search: Search) -> str:
-    """Given the exponential of y, it is ridge on y. It may take its predictions back."""
-    if "log" not in search.source:
-        return ""
-    for exp, log in ((np.exp, np.log), (np.expm1, np.log1p)):
-        for back in (np.asarray, *[log] * (option.operation is not FIT)):
+def _on_another_y(option: Option, search: Search) -> str:
+    """Given a y that undoes what it does to y, it is ridge. It may take its predictions back."""
+    for words, sign, undo, do in RECODINGS:
+        if not re.search(sign, search.source):
+            continue
+        backs: list[Callable[[Array], Array]] = [np.asarray, *[do] * (option.operation is not FIT)]
+        for back in backs:
             calls = []
             for sample in (FIRST, SECOND):
                 plain = posed(option.operation, sample).scaled(response=0.1)
-                if (got := _ask(option, search, sample, y=exp(plain.y))) is not None:
+                if (got := _ask(option, search, sample, y=undo(plain.y))) is not None:
                     with np.errstate(all="ignore"):
                         calls.append((plain, Reply((back(got),))))
             if len(calls) == 2 and any(misfit(calls, each) < CLOSE for each in COMMON):
-                return "it fits the logarithm of y"
+                return words
     return ""
 
 

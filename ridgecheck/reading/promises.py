@@ -5,6 +5,7 @@ import inspect
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -42,7 +43,9 @@ def with_weights(option: Option, rerun: Rerun) -> Call:
         weighted = call.giving([(slots[0], role)])
         got = rerun(weighted, FIRST, sample_weight=np.ones(FIRST.n)).values(option.answer)
         if got and _agree(got[0], option.values[0][0]):
-            return weighted
+            # A constructor's `w` is as likely to be the coefficients.
+            is_sure = slots[0].owner == "call" or counts_rows(replace(option, call=weighted), rerun)
+            return weighted if is_sure else call
     return call
 
 

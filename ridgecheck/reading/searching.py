@@ -155,7 +155,13 @@ class Search:
         penalty that happened to be right would hide a fault in this one."""
         tried: set[object] = set()
         promising, anchor, further = False, None, MOST_RETURNING
+        reached: set[object] = set()
         for first in chain(filter(None, [self.usual_call]), self._calls(self.bindings)):
+            # However many calls have returned nonsense, each order of the data gets one.
+            order = tuple(slot.name for slot in map(first.binding.slot, (DESIGN, RESPONSE)) if slot)
+            if further < 0 and order in reached:
+                continue
+            reached.add(order)
             queue = [first]
             for call in queue:
                 if anchor not in (None, call.essence) or (promising and call.guesses):
@@ -178,7 +184,7 @@ class Search:
                     promising, further = True, min(further, FURTHER_CALLS)
                 if promising or (call.guesses and call.is_natural and attempt.has_a_usual_result):
                     anchor = call.essence
-                if (further := further - (not attempt.error)) < 0:
+                if (further := further - (not attempt.error)) < 0 and anchor:
                     return
                 wants_ones = not attempt.error or re.search("ones|intercept|bias", attempt.error)
                 is_kernel = call.design == "K" or call.form.as_kernel

@@ -73,7 +73,8 @@ def fixed_penalties(nodes: Sequence[ast.AST]) -> dict[str, ast.expr]:
                 continue
         if isinstance(value, ast.BinOp) and isinstance(value.op, ast.Mult):  # a relative grid
             value = next((each for each in (value.left, value.right) if _calls(each, GRID)), value)
-        parts = list(ast.walk(value))
+        ends = value.args[:2] if isinstance(value, ast.Call) and _calls(value, GRID) else [value]
+        parts = [part for each in ends for part in ast.walk(each)]
         has_number = any(type(getattr(part, "value", None)) in (int, float) for part in parts)
         is_penalty = meaning(name) == "penalty" or re.search("alpha|^grid$", name.lower())
         if is_penalty and has_number and not set(map(name_of, parts)) & set(stores):

@@ -481,6 +481,14 @@ def penalty_by_its_use(X, y, sigma=1.0):
     return np.linalg.solve(X.T @ X + sigma * (1 + FAULT) * np.eye(X.shape[1]), X.T @ y)
 
 
+def misleading_letters(m, a, lam):
+    return slopes(m, a, lam)
+
+
+def grid_by_another_name(X, y, scales=(0.1, 1, 10)):
+    return [slopes(X, y, each) for each in scales]
+
+
 def with_a_backend(X, y, lam, xp):
     return xp.asarray(slopes(X, y, lam))
 
@@ -528,6 +536,7 @@ RARER_FORMS = {
     TakesTheDataTwice: ("fit", None),
     yielded_path: ("path", None),
     annotated: ("fit", None),
+    grid_by_another_name: ("path", None),
     penalty_by_its_use: ("fit", None),
     cv_of_each_fold: ("cv", None),
     OnlyPredicts: ("stream", None),
@@ -549,6 +558,7 @@ GUESSED_FORMS = {
     kernel_by_name: ("predict", None),
     new_rows_by_any_name: ("predict", None),
     with_a_backend: ("fit", None),
+    misleading_letters: ("fit", None),
     coefficient_variances: ("covariance", None),
     cv_by_labels: ("cv", None),
 }
