@@ -534,3 +534,10 @@ def test_a_constructors_w_is_swept_only_if_it_weighs_rows(are_weights):
             self.coef, self.bias = centred(X, y, self.alpha, self.given if are_weights else None)
 
     assert ("sample_weight" in read(Ridge).declaration.supports[FIT]) == are_weights
+
+
+def test_a_baseline_pins_a_reading_from_inside(tmp_path):
+    options = {"profile": "quick", "only": "matches_oracle", "baseline": tmp_path / "held.json"}
+    check(probing(r_squared), update_baseline=True, **options)
+    assert check(probing(r_squared), **options).passed
+    assert check(probing(r_squared, slip=1.01), **options).verdict == "failed"

@@ -83,7 +83,10 @@ class Option:
         for convention in (
             each for each in conventions if each.standardize or not self.answer.scales
         ):
-            if (error := probing.misfit(self.calls, convention)) < best.error:
+            # Where nothing is learned from the rows, the leverages give the same choice as refits.
+            roughly = self.operation.is_choice and convention.penalty == "sum"
+            roughly &= not convention.standardize
+            if (error := probing.misfit(self.calls, convention, roughly)) < best.error:
                 best = probing.Match(convention, error)
             if error <= min(self._limit, CLOSE_FOR_A_NUMBER):
                 break

@@ -15,7 +15,6 @@ from ridgecheck.reading.calls import NEW_RESPONSE, Call
 from ridgecheck.reading.options import Option
 from ridgecheck.reading.searching import Attempt, Search
 
-MOST_CALLS = 6
 # Of the responses and their predictions.
 SCORES: dict[str, Callable[[Array, Array], float]] = {
     "mean squared error": lambda y, got: np.mean((y - got) ** 2),
@@ -36,18 +35,13 @@ class Scored(NamedTuple):
     remark: str
 
 
-def behind_a_score(search: Search) -> Scored | None:
+def behind_a_score(search: Search, attempt: Attempt) -> list[Scored]:
     """A variable stands for the answer only if what is returned is a usual score of it."""
-    if search.is_model or not inspect.isfunction(inspect.unwrap(search.subject)):
-        return None
-    scoring = [
-        each.call
-        for each in search.attempts
-        if each.leaves and each.call.binding.slot(NEW_RESPONSE) and each.call.is_natural
-    ]
-    found = [each for call in scoring[:MOST_CALLS] for each in _scored(search, call)]
-    sure = (each for each in found if not each.option.call.guesses)
-    return next((each for each in found if each.option.match), next(sure, None))
+    call = attempt.call
+    is_scoring = attempt.leaves and call.binding.slot(NEW_RESPONSE) and call.is_natural
+    is_function = not search.is_model and inspect.isfunction(inspect.unwrap(search.subject))
+    has_no_answer = not any(each.judgeable for each in search.attempts)
+    return list(_scored(search, call)) if is_scoring and is_function and has_no_answer else []
 
 
 def _scored(search: Search, call: Call) -> Iterator[Scored]:

@@ -18,7 +18,7 @@ from ridgecheck.reading.other_models import other_model
 from ridgecheck.reading.raising import broken_call, takes_labels
 from ridgecheck.reading.reading import Reading
 from ridgecheck.reading.refusing import no_reading, not_ridge, not_the_pinned_reading
-from ridgecheck.reading.scoring import behind_a_score
+from ridgecheck.reading.scoring import Scored, behind_a_score
 from ridgecheck.reading.searching import Attempt, Search
 from ridgecheck.reading.trials import FIRST, Stuck
 
@@ -41,11 +41,15 @@ def settle(search: Search) -> Reading:
 def _settle(search: Search) -> Reading:
     if pinned := search.target.pinned:
         return _pinned(search, pinned)
+    scored: list[Scored] = []
     for attempt in search:
         if option := next((each for each in attempt.eligible if each.is_common), None):
             return _confirmed(search, attempt, option)
         if found := descent(search, attempt):
             return replace(finished(search, attempt, found.option), cause=found.cause)
+        scored += (inside := behind_a_score(search, attempt))
+        if right := next((each for each in inside if each.option.match), None):
+            return _inside(search, right)
     # Before the rarer conventions, which take longer to rule out.
     for _, option in _pairs(search.attempts, "judgeable")[:1]:
         if kind := other_model(option, search):
@@ -60,7 +64,11 @@ def _settle(search: Search) -> Reading:
         left -= 1 + option.operation.refits + (not attempt.is_promising)  # slower, or less likely
         if left >= 0 and option.match:
             return _confirmed(search, attempt, option)
-    return _wrong(search)
+    return _wrong(search, scored)
+
+
+def _inside(search: Search, scored: Scored) -> Reading:
+    return _remarking(_confirmed(search, scored.attempt, scored.option), scored.remark)
 
 
 def _remarking(reading: Reading, remark: str) -> Reading:
@@ -81,6 +89,9 @@ def _pinned(search: Search, key: str) -> Reading:
         for option in attempt.options:
             if option.key == key:
                 return finished(search, attempt, option)
+        for scored in behind_a_score(search, attempt):
+            if scored.option.key == key:
+                return _remarking(finished(search, scored.attempt, scored.option), scored.remark)
     raise not_the_pinned_reading(search, key)
 
 
@@ -130,7 +141,7 @@ def _bears_out_its_guess(option: Option) -> bool:
     return bool(option.call.guesses) and is_telling and option.common.error < LOOSE
 
 
-def _wrong(search: Search) -> Reading:
+def _wrong(search: Search, scored: list[Scored]) -> Reading:
     """No reading gives a ridge answer, so the most natural one is judged."""
     natural = _pairs(search.attempts, "judgeable") or [
         pair for pair in _pairs(search.attempts, "eligible") if _bears_out_its_guess(pair[1])
@@ -155,8 +166,8 @@ def _wrong(search: Search) -> Reading:
         return finished(search, *natural[0])
     if search.is_documented:
         return documented(search)
-    if scored := behind_a_score(search):
-        return _remarking(_confirmed(search, scored.attempt, scored.option), scored.remark)
+    if sure := next((each for each in scored if not each.option.call.guesses), None):
+        return _inside(search, sure)
     if takes_labels(search):
         raise not_ridge(search, "it takes class labels for y")
     if call := broken_call(search):

@@ -81,8 +81,9 @@ class Search:
         self.solver, self.plan, self.brief, self.fail_fast = solver, plan, brief, fail_fast
         self.tally, self.crew = Tally(), Crew(solver, plan, brief)
         self._reopen = reopen
-        # A baseline needs all of the failures, and one who asks for more has time.
+        # A baseline needs every failure. One who declares a Candidate, or asks for more, has time.
         is_hurried = plan.is_swept and plan.profile != "thorough" and not brief.wants_every_failure
+        is_hurried &= solver.declaration.reading is not None
         self._deadline = monotonic() + (SECONDS_ONCE_WRONG if is_hurried else inf)
 
     def run(self, first: FirstCalls, jobs: int | None, progress: Progress) -> str:
