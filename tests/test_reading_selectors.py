@@ -178,3 +178,11 @@ def test_a_models_choice_is_judged_on_the_shape_of_y_that_its_score_needs(power)
     report = quick(Probe, explain=False)
     assert [each.problem.operation.name for each in report.findings] == ["select"] * (power != 2)
     assert list(map(str, report.declaration.supports)) == ["fit", "select", "tuned"]
+
+
+def test_the_variable_of_a_loop_is_not_taken_for_the_choice():
+    def ridge(X, y, alphas):
+        coef, lam = searching(on_odd_rows)(X, y, alphas)
+        return {"alpha": float(alphas[-1]), "lam": lam, "coef": coef}
+
+    assert verdicts(ridge) == {"fit": True, "tuned": True}

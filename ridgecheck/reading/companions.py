@@ -84,10 +84,16 @@ def _at_its_choice(search: Search, fit: Option) -> Iterable[Option]:
     if fit.operation is FIT and fit.call.penalty == ONE_IN_A_GRID:
         attempt = search.attempt(call := fit.call._replace(penalty="lams"))
         choices = [each for each in attempt.options if each.operation is SELECT]
-        for choice in [each for each in choices if each.is_on_each_grid][:1]:
-            answer = fit.answer._replace(operation=TUNED, multiplier=choice.answer.leaf)
-            tuned = Option(call, answer._replace(is_verbatim=False), choice.runs[:3])
-            yield from [tuned] * all(tuned.values)
+        choices = [each for each in choices if each.is_on_each_grid]
+        # Unless one is named as the best, any of them may be the variable of its loop.
+        best = [each for each in choices if re.search("best|opt", each.answer.leaf.name)]
+        answer = fit.answer._replace(operation=TUNED, is_verbatim=False)
+        options = [
+            Option(call, answer._replace(multiplier=each.answer.leaf), each.runs[:3])
+            for each in best or choices
+        ]
+        whole = [each for each in options if all(each.values)]
+        yield from sorted(whole, key=lambda each: not each.is_common)[:1]
 
 
 def _broken_predictions(chosen: Option) -> Iterable[Option]:

@@ -70,7 +70,7 @@ def finished(search: Search, attempt: Attempt, chosen: Option) -> Reading:
     """With the other operations of the same call, and the capabilities that it promises."""
     verbatim = as_documented(search) if chosen.call is search.usual_call else None
     verbatim = None if search.squeezes else verbatim
-    is_same = verbatim and verbatim.gives_the_same(chosen)
+    is_same = verbatim and verbatim.operation is chosen.operation
     main = verbatim if verbatim and is_same and verbatim.gives_the_same(chosen) else chosen
     call = main.call if main.answer.is_unweighted else with_weights(main, search.run)
     adapters, supports, remarks = {}, None, list(_caveats(call, main.answer))
