@@ -27,6 +27,7 @@ def choosing(divisor):
 
 SLIPS = FAULTS | {
     "pinv_beside_ones": Candidate(fit=pinv_beside_ones),
+    "zeros": Candidate(fit=lambda X, y, lam: 0 * X[0]),
     "centres_only_y": Candidate(fit=lambda X, y, lam: (svd(X, y - y.mean(), lam), y.mean())),
     "refit_accumulates_both": Candidate(
         refit=lambda pairs, lam: svd(*map(np.concatenate, zip(*pairs, strict=True)), lam)
@@ -82,3 +83,7 @@ def test_it_is_named_in_the_first_lines(name, words):
 )
 def test_another_fault_is_given_no_such_name(name):
     assert {each.cause for each in report_on(name).findings} == {""}
+
+
+def test_zeros_are_not_put_down_to_centring():
+    assert "centres y" not in str(report_on("zeros"))

@@ -27,6 +27,8 @@ def exact(problem: Problem, convention: Convention, rounding: Rounding) -> Expec
 
 
 def _with_x_uncentred(problem: Problem, convention: Convention, right: Expected) -> Array:
+    if min(problem.X.shape) < 2 or not np.ptp(problem.y):
+        raise NoVerdict("too much else would give the same answer")
     level = np.average(problem.y, axis=0, weights=problem.weights)
     plain = problem.but(y=problem.y - level), replace(convention, intercept="none")
     return exact(*plain, right.rounding).quantities[0].exact

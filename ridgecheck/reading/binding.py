@@ -193,7 +193,7 @@ def _as_data(slot: Slot, binding: Binding) -> tuple[Value, ...]:
     or new rows, which trial calls can confirm."""
     if again := [role for other, role in binding.values if other.name == slot.name]:
         return (again[0],)
-    is_open = slot.name in binding.site.operands and meaning(slot.name) in ("", "X")
+    is_open = slot.name in binding.site.operands and meaning(slot.name) in ("", "X", "y")
     roles = (OTHER_ROWS,) if binding.slot(WEIGHTS) else (WEIGHTS, OTHER_ROWS)
     return roles * is_open
 

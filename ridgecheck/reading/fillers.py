@@ -122,7 +122,7 @@ LINEAR_KERNELS = (
 EQUAL_SHARES = Filler("np.full(len(y), 1 / len(y))", "vector", True)
 _SAME, _ZERO, _ONE = (Filler(text, is_guess=True) for text in ("lam", "0.0", "1.0"))
 # Code that adds its own column of ones wants one entry more.
-_FACTORS = tuple(Filler(f"np.ones({side})", "vector", True) for side in ("{p}", "{p} + 1"))
+FACTORS = tuple(Filler(f"np.ones({side})", "vector", True) for side in ("{p}", "{p} + 1"))
 _IDENTITIES = tuple(Filler(f"np.eye({side})", "matrix", True) for side in ("{p}", "{p} + 1"))
 _ORIGINS = tuple(
     Filler(f"np.zeros({side})", "vector", True) for side in ("{p}", "{p} + 1", "({p}, 1)")
@@ -155,7 +155,7 @@ _NEUTRAL = {
     r"dtype": (Filler("np.float64", is_guess=True), Filler("torch.float64", is_guess=True)),
     r"(prior|noise|signal)\w*|sigma\w*|tau2?|\w*width|lengthscale|ell|kernelparams?": (_ONE,),
     r"(pen|reg)\w*(mat(rix)?|op\w*)|[dlpqr]|omega|laplacian": _IDENTITIES,
-    r"pen|pf|s|(pen|reg|feat|col)\w*(factors?|weights?|scales?|diag|mult\w*)": (*_FACTORS, _SAME),
+    r"pen|pf|s|(pen|reg|feat|col)\w*(factors?|weights?|scales?|diag|mult\w*)": (*FACTORS, _SAME),
 }
 
 
@@ -196,5 +196,5 @@ def neutral(slot: Slot, site: Site) -> tuple[Filler, ...]:
     # Beside a count of steps, `alpha` may be the length of one.
     iterates = any(ITERATION.search(compact(each.name)) for each in site.slots)
     if suggested == "penalty":
-        return _SAME, _ZERO, _ONE, *_FACTORS, *_IDENTITIES
+        return _SAME, _ZERO, _ONE, *FACTORS, *_IDENTITIES
     return (_ONE, _SAME, *_IDENTITIES) if suggested == "perhaps penalty" and not iterates else ()

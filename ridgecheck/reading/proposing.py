@@ -20,6 +20,7 @@ from ridgecheck.reading.calls import (
 from ridgecheck.reading.fillers import (
     COLUMNS,
     EQUAL_SHARES,
+    FACTORS,
     FOLD_COUNT,
     FOLDS,
     ONE_ROW_TO_A_FOLD,
@@ -35,7 +36,7 @@ if TYPE_CHECKING:
 
 PLACES = ("first", "last")
 VARIANTS: dict[Value, tuple[Value, ...]] = {
-    WEIGHTS: (WEIGHT_MATRIX, EQUAL_SHARES),
+    WEIGHTS: (WEIGHT_MATRIX, EQUAL_SHARES, FACTORS[0]),
     FOLDS: OTHER_FOLDS,
     ROWS: (COLUMNS,),
 }

@@ -489,6 +489,14 @@ def grid_by_another_name(X, y, scales=(0.1, 1, 10)):
     return [slopes(X, y, each) for each in scales]
 
 
+def new_rows_as_b(A, y, B, alpha):
+    return B @ slopes(A, y, alpha)
+
+
+def weights_of_the_columns(X, wts, y, lam):
+    return slopes(X * np.sqrt(wts), y, lam) / np.sqrt(wts)
+
+
 def with_a_backend(X, y, lam, xp):
     return xp.asarray(slopes(X, y, lam))
 
@@ -558,6 +566,8 @@ GUESSED_FORMS = {
     kernel_by_name: ("predict", None),
     new_rows_by_any_name: ("predict", None),
     with_a_backend: ("fit", None),
+    new_rows_as_b: ("predict", None),
+    weights_of_the_columns: ("fit", None),
     misleading_letters: ("fit", None),
     coefficient_variances: ("covariance", None),
     cv_by_labels: ("cv", None),
