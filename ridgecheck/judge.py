@@ -175,9 +175,6 @@ def require_sendable(solver: Solver, problem: Problem) -> None:
         raise NoVerdict(OUT_OF_RANGE)  # by underflow
     if "per_feature_lam" in supports and "per_target_lam" in problem.features - supports:
         raise NoVerdict("with as many targets as columns, a vector of penalties is ambiguous")
-    reading = declaration.reading
-    if reading and reading.chooses and np.count_nonzero(problem.weights) < 2:
-        raise NoVerdict("a choice of penalty needs two rows")
     _require_accepted(solver, problem)
 
 
@@ -193,8 +190,8 @@ def conclude(solver: Solver, problem: Problem, expected: Expected, reply: Reply)
     first = graded(solver.declaration, problem, expected, reply)
     if first.grade > Grade.STABLE and (kind := declined(solver, problem, reply)):
         raise NoVerdict(DECLINES + kind)
-    if reply.failure and reply.failure.kind == "raised" and _has_no_score(solver, problem):
-        raise NoVerdict("it raised where test responses without spread leave a score undefined")
+    if not first.is_right:
+        _require_a_score(solver, first)
     try:
         if not first.is_right:
             _require_clear_rank(solver, first)
@@ -205,11 +202,21 @@ def conclude(solver: Solver, problem: Problem, expected: Expected, reply: Reply)
     return first
 
 
-def _has_no_score(solver: Solver, problem: Problem) -> bool:
-    """Code that also scores its predictions is given the first responses for the new rows."""
-    reading, rows = solver.declaration.reading, getattr(problem, "X_new", problem.X)
-    y = problem.y[: len(rows)]
-    return bool(reading and reading.scores_new_rows and (y == y[0]).all(axis=0).any())
+def _require_a_score(solver: Solver, made: Judgement) -> None:
+    """Code that also computes a score need not answer where that is undefined. A wrong number is
+    still wrong there."""
+    reading, problem, failure = solver.declaration.reading, made.problem, made.reply.failure
+    is_mistake = failure and (
+        failure.kind in FATAL
+        or (PROGRAMMING_ERRORS.match(failure.origin) and not NOTHING_CHOSEN.search(failure.message))
+    )
+    if not reading or is_mistake or (made.is_finite and not failure):
+        return
+    if reading.chooses and np.count_nonzero(problem.weights) < 2:
+        raise NoVerdict("it gave no answer on one row, which leaves nothing to choose a penalty by")
+    y = problem.y[: len(getattr(problem, "X_new", problem.X))]  # as the new rows are given
+    if reading.scores_new_rows and failure and (y == y[0]).all(axis=0).any():
+        raise NoVerdict("it raised where test responses without spread leave a score undefined")
 
 
 def _look(solver: Solver, problem: Problem) -> Judgement:
@@ -296,7 +303,7 @@ def _without_answer(declaration: Declaration, made: Judgement, failure: Failure)
         return made
     if not made.is_iterative:
         made = replace(made, grade=made.expected.grade_without_answer())
-        if scores and not made.is_right:
+        if scores and not made.is_right and len(made.problem.y) > 1:
             made.grade = _grade_without_a_score(declaration, made.problem)
         return replace(made, excuse=RAISED) if made.is_right else made
     said_so = bool(NOT_CONVERGED.search(failure.message))

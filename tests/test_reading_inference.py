@@ -430,6 +430,7 @@ def test_a_function_that_returns_only_a_score_is_judged_by_the_predictions_behin
     assert report.passed
     assert "its variable guesses is judged. The score was the R²" in str(report)
     assert "leave a score undefined" in str(report)
+    assert "checked on a few problems only" in repr(report)
     assert verdicts(probing(r_squared, slip=1.01)) == {"predict": False}
 
 
@@ -445,13 +446,24 @@ def test_a_right_variable_does_not_excuse_a_wrong_score():
     with pytest.raises(UsageError, match="No way of calling"):
         read(probing(lambda y, got: np.mean((y - got[::-1]) ** 2)))
 
+    def wrong_when_wide(X, y, X_test, y_test, lam):
+        guesses = X_test @ slopes(X, y, lam)
+        return np.mean((guesses - y_test) ** 2) if len(X) >= X.shape[1] else 42.0
+
+    with pytest.raises(UsageError, match="No way of calling"):
+        read(wrong_when_wide)
+
 
 def test_raising_is_excused_only_where_the_score_is_undefined():
     def fussy(y, got):
         return r_squared(y, got) if len(y) != 2 else 1 / 0
 
-    report = check(probing(fussy), profile="quick", only="returns", explain=False)
-    assert report.verdict == "failed"
+    def mistaken(y, got):
+        return r_squared(y, got) if len(y) > 1 else got[3]
+
+    for score in (fussy, mistaken):
+        report = check(probing(score), profile="quick", only="returns", explain=False)
+        assert report.verdict == "failed"
 
 
 @pytest.mark.parametrize("slip", [1, 1.01])

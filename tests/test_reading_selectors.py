@@ -186,3 +186,12 @@ def test_the_variable_of_a_loop_is_not_taken_for_the_choice():
         return {"alpha": float(alphas[-1]), "lam": lam, "coef": coef}
 
     assert verdicts(ridge) == {"fit": True, "tuned": True}
+
+
+def test_on_one_row_it_may_give_no_answer_but_not_a_wrong_one():
+    def on_one_row(answer):
+        return lambda X, y, alphas: slopes(X, y, alphas[0]) + (answer if len(X) == 1 else 0)
+
+    assert "gave no answer on one row" in str(report := quick(on_one_row(np.nan), explain=False))
+    assert report.passed
+    assert quick(on_one_row(42), explain=False).verdict == "failed"

@@ -101,6 +101,7 @@ def finished(search: Search, attempt: Attempt, chosen: Option) -> Reading:
         remark=" ".join(remarks),
         has_own_penalty=call.has_own_penalty,
         scores_new_rows=bool(call.binding.slot(NEW_RESPONSE)),
+        looks_inside=call.looks_inside,
         growth=growth(search, call),
         **_traits(search),
     )

@@ -54,6 +54,7 @@ class Reading:
     may_iterate: bool = False  # it has a parameter such as a tolerance
     may_refuse_by_nan: bool = False
     scores_new_rows: bool = False
+    looks_inside: bool = False  # what is judged is not what it returns
     speaks_of_ones: bool = False
     has_own_penalty: bool = False  # its users cannot pass one
     growth: Growth | None = None  # if it loops over entries in Python

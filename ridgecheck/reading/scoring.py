@@ -14,7 +14,9 @@ from ridgecheck.operations.predict import PREDICT
 from ridgecheck.reading.calls import NEW_RESPONSE, Call
 from ridgecheck.reading.options import Option
 from ridgecheck.reading.searching import Attempt, Search
+from ridgecheck.reading.trials import EXAMPLES, Example
 
+OTHER_SHAPES = Example(5, 8, 0.9), Example(7, 7, 0.2), Example(230, 2, 40.0), Example(33, 1, 1.0)
 # Of the responses and their predictions.
 SCORES: dict[str, Callable[[Array, Array], float]] = {
     "mean squared error": lambda y, got: np.mean((y - got) ** 2),
@@ -45,7 +47,7 @@ def behind_a_score(search: Search, attempt: Attempt) -> list[Scored]:
 
 
 def _scored(search: Search, call: Call) -> Iterator[Scored]:
-    attempt = search.attempt(call._replace(looks_inside=True))
+    attempt = search.attempt(call._replace(looks_inside=True), [*EXAMPLES, *OTHER_SHAPES])
     returned = [each.source for each in attempt.leaves if "['return']" in each.source]
     # Predictions come first: a fault may lie between the coefficients and them.
     for operation in (PREDICT, FIT):

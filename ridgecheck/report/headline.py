@@ -86,6 +86,8 @@ def _limits(results: Results) -> list[str]:
     tally, limits, declaration = results.tally, [], results.declaration
     if declaration.reading and not results.target.operation and FIT not in declaration.supports:
         limits.append(f"read as {' and '.join(map(str, declaration.supports))}")
+    if declaration.reading and declaration.reading.looks_inside:
+        limits.append("the score that it returns was checked on a few problems only")
     if results.only:
         limits.append(
             f"only {', '.join(results.only[:3])}{' and more' * (len(results.only) > 3)} checked"
