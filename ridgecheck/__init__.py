@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from ridgecheck.insides import locals_of, with_penalty
     from ridgecheck.report import Report
     from ridgecheck.report.saved_cases import load_case
+    from ridgecheck.scores import require_score
 
 __version__ = "0.2.0"
 __all__ = [
@@ -23,6 +24,7 @@ __all__ = [
     "oracle",
     "probe",
     "reference",
+    "require_score",
     "testing",
     "with_penalty",
 ]
@@ -35,6 +37,7 @@ _HOMES = {
     "probe": "api",
     "load_case": "report.saved_cases",
     "locals_of": "insides",
+    "require_score": "scores",
     "with_penalty": "insides",
 }
 

@@ -43,9 +43,19 @@ class Convention:
         penalised coefficient of a column of ones beside centred columns."""
         return self.intercept in ("free", "shrunk")
 
+    @property
+    def shrinks_the_mean(self) -> bool:
+        return self.intercept == "shrunk"
+
+    @property
+    def is_learned(self) -> bool:
+        """It depends on the rows, so a refit without some has another objective."""
+        is_plain = self.penalty in ("sum", "squared")
+        return bool(self.standardize) or self.shrinks_the_mean or not is_plain
+
     def penalty_on_the_mean(self, lam: Any, X: Array, y: Array, weights: Array) -> float:
         """Under a shrunk intercept. No guard on the columns' scales applies to the ones."""
-        if self.intercept != "shrunk":
+        if not self.shrinks_the_mean:
             return 0.0
         if np.ndim(lam):
             raise NoVerdict(UNDEFINED_PENALTY)

@@ -173,6 +173,8 @@ def require_sendable(solver: Solver, problem: Problem) -> None:
     has_zero = 0 in penalties if isinstance(penalties, np.ndarray) else not penalties
     if has_zero and not ("zero_lam" in supports & problem.features or problem.operation.is_choice):
         raise NoVerdict(OUT_OF_RANGE)  # by underflow
+    if has_zero and declaration.reading and declaration.reading.never_meets_zero:
+        raise NoVerdict("it has its own penalties, and none of them is zero")
     if "per_feature_lam" in supports and "per_target_lam" in problem.features - supports:
         raise NoVerdict("with as many targets as columns, a vector of penalties is ambiguous")
     _require_accepted(solver, problem)
@@ -207,8 +209,7 @@ def _require_a_score(solver: Solver, made: Judgement) -> None:
     still wrong there."""
     reading, problem, failure = solver.declaration.reading, made.problem, made.reply.failure
     is_mistake = failure and (
-        failure.kind in FATAL
-        or (PROGRAMMING_ERRORS.match(failure.origin) and not NOTHING_CHOSEN.search(failure.message))
+        failure.kind in FATAL or _is_mistake(failure, may_choose_nothing=True)
     )
     if not reading or is_mistake or (made.is_finite and not failure):
         return
@@ -217,6 +218,11 @@ def _require_a_score(solver: Solver, made: Judgement) -> None:
     y = problem.y[: len(getattr(problem, "X_new", problem.X))]  # as the new rows are given
     if reading.scores_new_rows and failure and (y == y[0]).all(axis=0).any():
         raise NoVerdict("it raised where test responses without spread leave a score undefined")
+
+
+def _is_mistake(failure: Failure, may_choose_nothing: bool) -> bool:
+    chose_nothing = may_choose_nothing and NOTHING_CHOSEN.search(failure.message)
+    return bool(PROGRAMMING_ERRORS.match(failure.origin) and not chose_nothing)
 
 
 def _look(solver: Solver, problem: Problem) -> Judgement:
@@ -294,10 +300,7 @@ def _without_answer(declaration: Declaration, made: Judgement, failure: Failure)
     if failure.kind == "too slow":
         raise NoVerdict(TOO_SLOW)
     scores = bool(declaration.reading and declaration.reading.chooses)
-    may_choose_nothing = scores or made.problem.operation.is_choice
-    is_mistake = PROGRAMMING_ERRORS.match(failure.origin) and not (
-        may_choose_nothing and NOTHING_CHOSEN.search(failure.message)
-    )
+    is_mistake = _is_mistake(failure, scores or made.problem.operation.is_choice)
     gave_none = failure.message.endswith(RETURNED_NONE) and not made.is_iterative
     if is_mistake or not (failure.kind == "raised" or gave_none):
         return made

@@ -7,10 +7,11 @@ MOST_ENTRIES = 400_000
 
 
 def remember_problems(patch, problems={}):  # noqa: B006
-    make = Plan._problem
+    make = Plan.problem
 
     def problem(plan, task, declaration):
-        if plan.data or task.recipe or declaration.compiles_each_shape:
+        is_slow = declaration.reading and declaration.reading.growth
+        if plan.data or task.recipe or declaration.compiles_each_shape or is_slow:
             return make(plan, task, declaration)
         supports = tuple(declaration.supports.items())
         key = plan.seed, task, supports, declaration.convention, declaration.precision
@@ -18,7 +19,7 @@ def remember_problems(patch, problems={}):  # noqa: B006
             problems[key] = make(plan, task, declaration)
         return problems[key]
 
-    patch.setattr(Plan, "_problem", problem)
+    patch.setattr(Plan, "problem", problem)
 
 
 def remember_answers(patch, answers={}):  # noqa: B006

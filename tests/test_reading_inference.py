@@ -7,7 +7,6 @@ from ridgecheck import UsageError, check, probe
 from ridgecheck.candidates.loading import Target
 from ridgecheck.candidates.local import LocalSolver
 from ridgecheck.candidates.meeting import meet
-from ridgecheck.errors import NoVerdict
 from ridgecheck.judge import judge
 from ridgecheck.operations import FIT
 from ridgecheck.problems.examples import example
@@ -386,20 +385,38 @@ def test_none_is_excused_only_where_raising_would_be():
     assert giving_up_above(1e8).verdict == "failed"
 
 
-def test_loops_in_python_are_spared_the_largest_problems():
+def looping(fault):
     def fit(X, y, lam):
         for _ in range(len(X) * X.shape[1] ** 2):
             pass
-        return slopes(X, y, lam)
+        return slopes(X, y, lam) * fault(*X.shape)
 
-    solver = read(fit)
-    reading = solver.declaration.reading
-    assert [reading.is_slow(*shape) for shape in ((2311, 7), (71, 1103))] == [False, True]
-    assert not read(slopes).declaration.reading.is_slow(10**5, 10**5)
-    large = Task(FIT, "large", 4)
-    with pytest.raises(NoVerdict, match="--profile thorough includes it"):
-        Plan("default", 0).problem(large, solver.declaration)
-    assert Plan("thorough", 0).problem(large, solver.declaration)[0].X.shape == (71, 1103)
+    return fit
+
+
+def test_loops_in_python_get_the_long_side_of_each_large_problem():
+    def shape(profile, subject):
+        return Plan(profile, 0).problem(Task(FIT, "large", 4), read(subject).declaration)[0].X.shape
+
+    slow = looping(lambda n, p: 1)
+    assert shape("thorough", slow) == shape("default", slopes) == (71, 1103)
+    rows, columns = shape("default", slow)
+    assert (rows < 10, columns) == (True, 1103)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("fault", "verdict"),
+    [
+        (lambda n, p: 1, "passed"),
+        (lambda n, p: 2 if p > 1000 else 1, "failed"),
+        (lambda n, p: 2 if min(n, p) > 200 else 1, "failed"),
+    ],
+)
+def test_loops_in_python_hide_no_fault_at_a_large_size(fault, verdict):
+    report = check(looping(fault), only="matches_oracle", explain=False, fail_fast=True)
+    assert report.verdict == verdict
+    assert ("the largest problems were cut down" in repr(report)) == report.passed
 
 
 def test_a_slow_run_ends_once_it_has_failed(monkeypatch):
@@ -428,9 +445,9 @@ def r_squared(y, got):
 def test_a_function_that_returns_only_a_score_is_judged_by_the_predictions_behind_it():
     report = check(probing(r_squared), profile="quick", only=["matches_oracle", "returns"])
     assert report.passed
-    assert "its variable guesses is judged. The score was the R²" in str(report)
+    assert "its variable guesses is judged, and the score is held to be the R²" in str(report)
     assert "leave a score undefined" in str(report)
-    assert "checked on a few problems only" in repr(report)
+    assert "checked on data of ordinary scale only" in repr(report)
     assert verdicts(probing(r_squared, slip=1.01)) == {"predict": False}
 
 
@@ -452,6 +469,23 @@ def test_a_right_variable_does_not_excuse_a_wrong_score():
 
     with pytest.raises(UsageError, match="No way of calling"):
         read(wrong_when_wide)
+
+
+@pytest.mark.parametrize("has_predictions", [True, False])
+@pytest.mark.parametrize("slip", [1, 1.001])
+def test_the_score_is_checked_on_shapes_that_no_trial_call_has(slip, has_predictions):
+    def by_predictions(X, y, X_test, y_test, lam):
+        guesses = X_test @ slopes(X, y, lam)
+        return np.mean((guesses - y_test) ** 2) * slip ** (X.shape[1] > 9)
+
+    def by_coefficients(X, y, X_test, y_test, lam):
+        coef, intercept = centred(X, y, lam)
+        return np.mean((X_test @ coef + intercept - y_test) ** 2) * slip ** (X.shape[1] > 9)
+
+    subject = by_predictions if has_predictions else by_coefficients
+    report = check(subject, only="returns", explain=False)
+    assert report.passed == (slip == 1)
+    assert ("the mean squared error of its own predictions is" in str(report)) == (slip != 1)
 
 
 def test_raising_is_excused_only_where_the_score_is_undefined():

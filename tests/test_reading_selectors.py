@@ -117,11 +117,17 @@ def test_a_fault_is_traced_to_its_line_and_the_snippet_runs(tmp_path, monkeypatc
         exec(finding["snippet"], {})
 
 
-def test_only_a_grid_that_users_pass_is_given_a_zero():
+def with_a_zero_of_its_own(X, y):
+    scores = {lam: np.sum(loo_by_inverse(X, y, lam) ** 2) * (lam > 0) for lam in [0, 0.1, 1, 10]}
+    return min(scores, key=scores.get)
+
+
+def test_only_a_grid_that_may_hold_a_zero_is_given_one():
     def passed(X, y, lams):
         return min(lams, key=lambda lam: np.sum(loo_by_inverse(X, y, lam) ** 2) * (lam > 0))
 
-    assert "its own grid cannot be given a zero" in str(quick(with_a_loop, explain=False))
+    assert "none of them is zero" in str(quick(with_a_loop, explain=False))
+    assert quick(with_a_zero_of_its_own, explain=False).verdict == "failed"
     assert quick(passed, explain=False).verdict == "failed"
 
 

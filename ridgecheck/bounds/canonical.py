@@ -117,7 +117,7 @@ def canonical_forms(problem: Problem, convention: Convention, lam: Any) -> list[
         raise NoVerdict("a training set has no weight")
     if not (all_finite(X) and all_finite(targets)):
         raise NoVerdict(OUT_OF_RANGE)
-    if convention.intercept == "shrunk" and not problem.operation.follows_from_fits:
+    if convention.shrinks_the_mean and not problem.operation.follows_from_fits:
         raise NoVerdict("the result has no place for a shrunk intercept")
     intercept = "free" if convention.centres else convention.intercept
     design = _design(X, given, intercept, convention.standardize)

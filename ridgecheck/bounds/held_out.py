@@ -43,9 +43,7 @@ def loo_residuals(
     problem: Problem, convention: Convention, rounding: Rounding, lam: Any
 ) -> tuple[list[Truth], Quantity]:
     solved, n = truths(problem, convention, rounding, lam), len(problem.y)
-    is_learned = convention.standardize or convention.penalty not in ("sum", "squared")
-    is_learned = is_learned or convention.intercept == "shrunk"
-    if (n <= MOST_REFITS or is_learned) and not rounding.is_rough:
+    if (n <= MOST_REFITS or convention.is_learned) and not rounding.is_rough:
         # Where refits are too many, rows spread from the first to the last stand for the others.
         affordable = max(REFIT_WORK // (problem.X.size * min(problem.X.shape)), FEWEST_REFITS)
         rows = np.linspace(0, n - 1, n if n <= max(MOST_REFITS, affordable) else affordable)

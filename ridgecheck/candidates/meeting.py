@@ -45,7 +45,7 @@ def meet(solver: Solver) -> FirstCalls:
     declaration, first = solver.declaration, FirstCalls({})
 
     def call(problem: Problem) -> Reply | None:
-        if declaration.accepts and not declaration.accepts(problem.X, problem.y):
+        if not declaration.takes(problem):
             return None
         reply = solver.call(problem)
         if reply.failure and reply.failure.kind in FATAL:

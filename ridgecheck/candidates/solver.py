@@ -74,6 +74,9 @@ class Declaration:
         omits = operation.may_return_intercept and operation not in self.returns_intercept
         return (form and form.order) or operation.results[: len(operation.results) - omits]
 
+    def takes(self, problem: Problem) -> bool:
+        return not self.accepts or self.accepts(problem.X, problem.y)
+
     @property
     def arithmetic(self) -> Arithmetic:
         return Arithmetic(self.precision or FLOAT64, self.tolerance, self.iterates_intercept)

@@ -22,8 +22,7 @@ def try_undeclared(solver: Solver) -> dict[str, str]:
     declaration, found = solver.declaration, {}
     operation, supports = next(iter(declaration.supports.items()))
     for name, problem in _problems(operation):
-        is_accepted = not declaration.accepts or declaration.accepts(problem.X, problem.y)
-        if name in operation.capabilities - supports and is_accepted:
+        if name in operation.capabilities - supports and declaration.takes(problem):
             with suppress(NoVerdict):
                 expected = expect(problem, declaration.convention, declaration.arithmetic)
                 reply = solver.call(problem)

@@ -15,7 +15,16 @@ from ridgecheck.candidates.solver import Solver
 from ridgecheck.conventions import Convention
 from ridgecheck.errors import NoVerdict, UsageError
 from ridgecheck.explain.precision import fewer_bits
-from ridgecheck.explain.probing import Call, Match, common_for, identify, misfit, observe, telling
+from ridgecheck.explain.probing import (
+    Call,
+    Match,
+    answered,
+    common_for,
+    identify,
+    misfit,
+    observe,
+    telling,
+)
 from ridgecheck.judge import judge
 from ridgecheck.operations import OPERATIONS, Operation
 from ridgecheck.options import flags
@@ -119,12 +128,7 @@ def guesses(options: Mapping[str, Any]) -> list[Mapping[str, Any]]:
 
 def choices(solver: Solver, operation: Operation) -> list[Call]:
     """Its answers on enough ordinary problems to tell one rule for choosing from another."""
-    accepts = solver.declaration.accepts
-    problems = [posed(operation, each) for each in TELLING_CHOICES]
-    calls = [
-        (each, solver.call(each)) for each in problems if not accepts or accepts(each.X, each.y)
-    ]
-    return [call for call in calls if not call[1].failure]
+    return answered(solver, (posed(operation, each) for each in TELLING_CHOICES))
 
 
 def _by_verdicts(solver: Solver, operation: Operation) -> Convention | None:

@@ -88,23 +88,24 @@ def observe(solver: Solver) -> list[Call]:
     if "sample_weight" in declaration.supports[operation]:
         weights = 1.0 + np.arange(len(examples[0].y)) % 3
         examples.append(examples[0].but(sample_weight=weights))
-    accepts = declaration.accepts
-    calls = [
-        (each, solver.call(each)) for each in examples if not accepts or accepts(each.X, each.y)
-    ]
     # A fault on one example, be it an exception or a NaN, should not hide the convention.
-    calls = [call for call in calls if not call[1].failure]
+    calls = answered(solver, examples)
     calls = [call for call in calls if np.isfinite(call[1].values[0]).all()] or calls
     return calls + _showing_a_guard(solver, calls)
+
+
+def answered(solver: Solver, problems: Iterable[Problem]) -> list[Call]:
+    calls = ((each, solver.call(each)) for each in problems if solver.declaration.takes(each))
+    return [call for call in calls if not call[1].failure]
 
 
 def _showing_a_guard(solver: Solver, calls: list[Call]) -> list[Call]:
     """A call on tiny columns, if it standardises and a guard on its scales explains that call."""
     if not calls or not calls[0][0].operation.design.has_columns:
         return []
-    (plain, reply), accepts = calls[0], solver.declaration.accepts
+    plain, reply = calls[0]
     tiny = guards.example_for(plain.operation)
-    if (accepts and not accepts(tiny.X, tiny.y)) or not guards.ignores_units(solver, plain, reply):
+    if not (solver.declaration.takes(tiny) and guards.ignores_units(solver, plain, reply)):
         return []
     call = tiny, solver.call(tiny)
     match = None if call[1].failure else identify(calls)

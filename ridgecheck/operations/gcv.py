@@ -37,10 +37,14 @@ def exact(problem: Problem, convention: Convention, rounding: Rounding) -> Expec
     return replace(loosest, judge=lambda got: nearest(*(each.compare(got) for each in readings)))
 
 
+def require_two_rows(problem: Problem) -> None:
+    if np.count_nonzero(problem.weights) < 2:
+        raise NoVerdict("only one row has a weight")
+
+
 def counted_rows(problem: Problem) -> list[Problem]:
     """A row without weight may count in n, or not."""
-    if np.count_nonzero(problem.weights) < GCV.least_rows:
-        raise NoVerdict("only one row has a weight")
+    require_two_rows(problem)
     return [problem, *[problem.rows(np.flatnonzero(problem.weights))] * (not problem.weights.all())]
 
 

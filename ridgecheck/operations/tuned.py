@@ -10,8 +10,8 @@ from ridgecheck.arrays import Array
 from ridgecheck.bounds.comparison import Comparison, Expected, Quantity
 from ridgecheck.bounds.rounding import Rounding
 from ridgecheck.conventions import Convention
-from ridgecheck.errors import NoVerdict
 from ridgecheck.operations.fit import FIT
+from ridgecheck.operations.gcv import require_two_rows
 from ridgecheck.operations.operation import USUAL_CAPABILITIES, Effort, Operation
 from ridgecheck.problems.arguments import PENALTY_GRID
 from ridgecheck.problems.problem import Problem
@@ -19,8 +19,7 @@ from ridgecheck.problems.problem import Problem
 
 def exact(problem: Problem, convention: Convention, rounding: Rounding) -> Expected:
     """Until a result says which it chose, the least penalty stands for all: it is the hardest."""
-    if np.count_nonzero(problem.weights) < TUNED.least_rows:
-        raise NoVerdict("only one row has a weight")
+    require_two_rows(problem)
     lams = problem.lams
     fits = [FIT.exact(problem.recast(FIT, lam=lam), convention, rounding) for lam in lams.tolist()]
 

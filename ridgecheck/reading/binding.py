@@ -25,7 +25,7 @@ from ridgecheck.reading.calls import (
     Value,
 )
 from ridgecheck.reading.fillers import NEW_FRAME, OTHER_ROWS, Filler, derived, neutral, switched_off
-from ridgecheck.reading.names import GRID, MODIFIER, NOISE, compact, is_unseen, meaning, stem
+from ridgecheck.reading.names import MODIFIER, NOISE, OF_A_GRID, compact, is_unseen, meaning, stem
 from ridgecheck.reading.sites import Site, Slot, is_grid
 
 ROLES = DESIGN, RESPONSE, PENALTY
@@ -216,7 +216,7 @@ def penalties(binding: Binding, wanted: str | None, named: list[str]) -> list[Va
         return [wanted, *[ONE_IN_A_GRID] * (wanted == "lam")]
     if slot.name in ("Gamma", "L"):
         return ["Gamma", "lam"] if slot.name == "Gamma" else ["lam", "Gamma"]
-    takes_grid = GRID.search(compact(slot.name)) or hasattr(slot.default, "__len__")
+    takes_grid = OF_A_GRID.search(compact(slot.name)) or hasattr(slot.default, "__len__")
     others = (
         ["share"]
         if re.match("share|frac", slot.name)

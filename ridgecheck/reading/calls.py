@@ -8,12 +8,13 @@ from typing import NamedTuple, TypeAlias
 from ridgecheck.reading.fillers import Filler
 from ridgecheck.reading.forms import Container, Form
 from ridgecheck.reading.names import meaning
-from ridgecheck.reading.sites import Site, Slot
+from ridgecheck.reading.sites import Site, Slot, is_grid
 
 # One of the roles below, a filler, or else source text. The first two depend on the form.
 Value: TypeAlias = str | Filler
 DESIGN, RESPONSE, PENALTY, NEW_ROWS, NEW_RESPONSE = "<X>", "<y>", "<lam>", "<X_new>", "<y_new>"
 WEIGHTS, WEIGHT_MATRIX = "<w>", "<W>"
+Y_OF_NEW_ROWS = "y[np.arange(len(X_new)) % len(y)]"
 # Ways of passing one penalty.
 ONE_IN_A_GRID = Filler("np.atleast_1d(lam)", "vector")
 ONE_FOR_EACH_COLUMN = Filler("np.full({p}, lam)", "vector")
@@ -50,6 +51,7 @@ class Call(NamedTuple):
     design: str = "X"  # or "K", or the name of a list of (X, y)
     by_rows: bool = False  # of such a list, each row is passed by itself
     looks_inside: bool = False  # its result is the function's own variables
+    score: tuple[str, str] | None = None  # the kind that it then returns, and the source of that
 
     def lines(self, subject: str) -> list[str]:
         """Statements that leave `result`, and `model` if one is made."""
@@ -160,6 +162,12 @@ class Call(NamedTuple):
         return bool(slot and slot.owner in ("module", "body"))
 
     @property
+    def offers_zero(self) -> bool:
+        """The penalties that it has by default include one."""
+        slot = self.binding.slot(PENALTY)
+        return bool(slot and is_grid(slot.default) and not all(slot.default))
+
+    @property
     def takes_weights(self) -> bool:
         return any(value in (WEIGHTS, WEIGHT_MATRIX) for _, value in self.binding.values)
 
@@ -187,7 +195,7 @@ class Call(NamedTuple):
             DESIGN: form.rows("K" if self.design == "K" else "X"),
             RESPONSE: form.response("y"),
             NEW_ROWS: form.rows("X_new"),
-            NEW_RESPONSE: form.response("y[np.arange(len(X_new)) % len(y)]"),
+            NEW_RESPONSE: form.response(Y_OF_NEW_ROWS),
         }
         if value == DESIGN and meaning(slot.name) == "batches":
             pair = f"({texts[DESIGN]}, {texts[RESPONSE]})"

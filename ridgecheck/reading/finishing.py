@@ -99,7 +99,7 @@ def finished(search: Search, attempt: Attempt, chosen: Option) -> Reading:
         frozenset(supports or ()),
         chooses=any(each.call.penalty == ONE_IN_A_GRID for each in options),
         remark=" ".join(remarks),
-        has_own_penalty=call.has_own_penalty,
+        never_meets_zero=call.has_own_penalty and not call.offers_zero,
         scores_new_rows=bool(call.binding.slot(NEW_RESPONSE)),
         looks_inside=call.looks_inside,
         growth=growth(search, call),

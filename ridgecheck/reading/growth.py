@@ -25,9 +25,11 @@ class Growth(NamedTuple):
     by_rows: float  # the powers
     by_columns: float
 
+    def lines_on(self, n: int, p: int) -> float:
+        return float(self.lines * (n / BASE.n) ** self.by_rows * (p / BASE.p) ** self.by_columns)
+
     def is_slow(self, n: int, p: int) -> bool:
-        factor = (n / BASE.n) ** self.by_rows * (p / BASE.p) ** self.by_columns
-        return bool(self.lines * factor > MOST_LINES and n * p > 4 * BASE.n * BASE.p)
+        return self.lines_on(n, p) > MOST_LINES and n * p > 4 * BASE.n * BASE.p
 
 
 def growth(search: "Search", call: Call) -> Growth | None:

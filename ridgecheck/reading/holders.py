@@ -4,8 +4,9 @@ constants of a module or of the function's body. The code's own text says which 
 import ast
 import inspect
 from collections.abc import Iterator
+from contextlib import suppress
 from numbers import Real
-from types import CodeType
+from types import CodeType, FunctionType
 from typing import Any
 
 import numpy as np
@@ -122,6 +123,12 @@ def _in_its_body(function: Any, nodes: list[ast.AST]) -> list[Slot]:
         return []
     loops = [node.iter for node in nodes if isinstance(node, ast.For | ast.comprehension)]
     return [
-        Slot(name, "body", False, () if value in loops else 1.0, is_positional=False)
+        Slot(name, "body", False, _own(function, value, value in loops), is_positional=False)
         for name, value in fixed_penalties(nodes).items()
     ]
+
+
+def _own(function: FunctionType, penalty: ast.expr, is_looped_over: bool) -> Any:
+    with suppress(Exception):
+        return eval(ast.unparse(penalty), function.__globals__)
+    return () if is_looped_over else 1.0

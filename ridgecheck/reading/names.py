@@ -76,7 +76,7 @@ _MEANINGS: tuple[tuple[Meaning, str], ...] = (
     ),
 )
 
-GRID = re.compile(r"\w\ws$|grid|list|range|seq|candidates|values|vals|vec|arr|path")
+OF_A_GRID = re.compile(r"\w\ws$|grid|list|range|seq|candidates|values|vals|vec|arr|path")
 MODIFIER = re.compile(r"factors$|mask|mat(rix)?$|weights$|bias|intercept")
 NOISE = re.compile(r"sigma|noise")
 ITERATION = re.compile(r"^lr$|rate|iter|epoch|steps?$|tol|^eta")

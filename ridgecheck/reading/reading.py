@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from ridgecheck.conventions import Intercept
 from ridgecheck.operations import Operation
 from ridgecheck.reading.answers import Answer
-from ridgecheck.reading.calls import Call
+from ridgecheck.reading.calls import Y_OF_NEW_ROWS, Call
 from ridgecheck.reading.growth import Growth
 
 
@@ -30,15 +30,20 @@ class Adapter(NamedTuple):
             [*operation.parameters, *["sample_weight=None"] * call.takes_weights]
         )
         declines = ["if result is None:", "    return None"] * (not call.binding.site.makes)
-        ending = (
-            ["return result"]
-            if answer.is_verbatim
-            else [*declines, *answer.lines(), f"return {answer.results}"]
-        )
+        reads = [*declines, *answer.lines(), *_held_to_its_score(call, answer)]
+        ending = ["return result"] if answer.is_verbatim else [*reads, f"return {answer.results}"]
         imports = [f"import {module}" for module in call.modules]
         body = "".join(f"\n    {line}" for line in (*lines, *ending))
         source = "\n".join([*imports, "", f"def {operation}({parameters}):{body}"])
         return cls(tuple(lines), tuple(answer.lines()), source)
+
+
+def _held_to_its_score(call: Call, answer: Answer) -> list[str]:
+    if not call.score or call.takes_weights:
+        return []
+    kind, returned = call.score
+    predictions = answer.results.replace("coef", "X_new @ coef").replace(",", " +")
+    return [f"ridgecheck.require_score({kind!r}, {returned}, {Y_OF_NEW_ROWS}, {predictions})"]
 
 
 @dataclass(frozen=True)
@@ -56,7 +61,7 @@ class Reading:
     scores_new_rows: bool = False
     looks_inside: bool = False  # what is judged is not what it returns
     speaks_of_ones: bool = False
-    has_own_penalty: bool = False  # its users cannot pass one
+    never_meets_zero: bool = False  # its users cannot pass a penalty, and its own are positive
     growth: Growth | None = None  # if it loops over entries in Python
     # Options under which another reading is ridge, but which only the user can confirm.
     if_wrong: Mapping[str, str] = field(default_factory=dict)
@@ -71,9 +76,6 @@ class Reading:
         main = "; ".join([*first.call, *(line for each in alike for line in each.answer)])
         again = dict.fromkeys(each.call[-1] for each in adapters if each not in alike)
         return "; and also ".join([main, *again])
-
-    def is_slow(self, n: int, p: int) -> bool:
-        return self.growth is not None and self.growth.is_slow(n, p)
 
     def functions(self, subject: Any, given: Mapping[str, Any]) -> dict[str, Callable[..., Any]]:
         functions = {}

@@ -1,34 +1,24 @@
 """Reading a function that returns only its score on test rows, by the fit behind that score."""
 
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
-from ridgecheck.arrays import Array
 from ridgecheck.operations import FIT
 from ridgecheck.operations.predict import PREDICT
 from ridgecheck.reading.calls import NEW_RESPONSE, Call
 from ridgecheck.reading.options import Option
 from ridgecheck.reading.searching import Attempt, Search
 from ridgecheck.reading.trials import EXAMPLES, Example
+from ridgecheck.scores import AGREEMENT, SCORES, is_score
 
 OTHER_SHAPES = Example(5, 8, 0.9), Example(7, 7, 0.2), Example(230, 2, 40.0), Example(33, 1, 1.0)
-# Of the responses and their predictions.
-SCORES: dict[str, Callable[[Array, Array], float]] = {
-    "mean squared error": lambda y, got: np.mean((y - got) ** 2),
-    "root mean squared error": lambda y, got: np.mean((y - got) ** 2) ** 0.5,
-    "half of the mean squared error": lambda y, got: np.mean((y - got) ** 2) / 2,
-    "sum of squared errors": lambda y, got: np.sum((y - got) ** 2),
-    "mean absolute error": lambda y, got: np.mean(np.abs(y - got)),
-    "R²": lambda y, got: 1 - np.mean((y - got) ** 2) / np.var(y),
-    "mean squared error over the variance": lambda y, got: np.mean((y - got) ** 2) / np.var(y),
-    "relative error": lambda y, got: (np.sum((y - got) ** 2) / np.sum(y**2)) ** 0.5,
-    "correlation": lambda y, got: np.corrcoef(y, got)[0, 1],
-}
 
 
 class Scored(NamedTuple):
@@ -52,25 +42,25 @@ def _scored(search: Search, call: Call) -> Iterator[Scored]:
     # Predictions come first: a fault may lie between the coefficients and them.
     for operation in (PREDICT, FIT):
         for option in attempt.options:
-            if option.operation is operation and (name := _score_of(option, returned)):
+            if option.operation is operation and (score := _score_of(option, returned)):
                 remark = (
                     f"It returns only a score, so its variable {option.answer.leaf.name} is "
-                    f"judged. The score was the {name} in trial calls, and was not checked further."
+                    f"judged, and the score is held to be the {score[0]}."
                 )
+                option = replace(option, call=option.call._replace(score=score))
                 yield Scored(replace(attempt, options=[option]), option, remark)
 
 
-def _score_of(option: Option, returned: list[str]) -> str:
+def _score_of(option: Option, returned: list[str]) -> tuple[str, str] | None:
     with suppress(Exception), np.errstate(all="ignore"):
         pairs = []
         for run, values in zip(option.runs, option.values, strict=True):
             rows = run.names["X_new"]
             got = values[0] if option.operation is PREDICT else rows @ values[0] + sum(values[1:])
             pairs.append((run.names["y"][: len(rows)], got))
-        for source in returned:
-            numbers = [np.ravel(run.evaluate(source))[0] for run in option.runs]
-            for name, score in SCORES.items():
-                scores = [score(*pair) for pair in pairs]
-                if np.ptp(scores) > 1e-3 and np.allclose(numbers, scores, 1e-4, 1e-4):
-                    return name
-    return ""
+        for source, (kind, score) in product(returned, SCORES.items()):
+            varies = np.ptp([score(*pair) for pair in pairs]) > 10 * AGREEMENT
+            numbers = (run.evaluate(source) for run in option.runs)
+            if varies and all(map(partial(is_score, kind), numbers, *zip(*pairs, strict=True))):
+                return kind, source
+    return None

@@ -94,10 +94,9 @@ def sites(subject: Any) -> list[Site]:
     forgets = bool(re.search("forget|\\bRLS\\b", text, re.I))
     # A generator with such a loop may never end.
     yields = inspect.isgeneratorfunction(subject) and ast.While not in map(type, nodes)
+    computed, shifted = operands(nodes), shifts(nodes)
     return [
-        site._replace(
-            yields=yields, forgets=forgets, operands=operands(nodes), shifts=shifts(nodes)
-        )
+        site._replace(yields=yields, forgets=forgets, operands=computed, shifts=shifted)
         for site in _sites(subject)
     ]
 

@@ -4,15 +4,17 @@ import ast
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import lru_cache
 
 from ridgecheck.reading.names import meaning
 
 # Any of these may turn a value into the name of a file.
 MAKES_TEXT = re.compile(r"^(str|repr|format|join|open|Path|save\w*|dump\w*|write\w*|to_\w+)$")
-GRID, IDENTITY = "logspace|geomspace|linspace", "eye|identity"
+SPACED, IDENTITY = "logspace|geomspace|linspace", "eye|identity"
 ARITHMETIC = ast.Mult | ast.MatMult | ast.Sub | ast.Div | ast.Pow
 
 
+@lru_cache(maxsize=8)
 def nodes_of(source: str) -> list[ast.AST]:
     with suppress(SyntaxError):
         return list(ast.walk(ast.parse(source)))
@@ -72,15 +74,17 @@ def fixed_penalties(nodes: Sequence[ast.AST]) -> dict[str, ast.expr]:
             case _:
                 continue
         if isinstance(value, ast.BinOp) and isinstance(value.op, ast.Mult):  # a relative grid
-            value = next((each for each in (value.left, value.right) if _calls(each, GRID)), value)
-        ends = value.args[:2] if isinstance(value, ast.Call) and _calls(value, GRID) else [value]
+            value = next(
+                (each for each in (value.left, value.right) if _calls(each, SPACED)), value
+            )
+        ends = value.args[:2] if isinstance(value, ast.Call) and _calls(value, SPACED) else [value]
         parts = [part for each in ends for part in ast.walk(each)]
         has_number = any(type(getattr(part, "value", None)) in (int, float) for part in parts)
         is_penalty = meaning(name) == "penalty" or re.search("alpha|^grid$", name.lower())
         if is_penalty and has_number and not set(map(name_of, parts)) & set(stores):
             found[name] = value
-    factors = [each for each in map(_factor_of_identity, nodes) if isinstance(each, ast.Constant)]
-    return {"lam": factors[0]} if len(factors) == 1 and not found else found
+    numbers = [each for each in map(_factor_of_identity, nodes) if isinstance(each, ast.Constant)]
+    return {"lam": numbers[0]} if len(numbers) == 1 and not found else found
 
 
 def _calls(node: ast.AST, names: str) -> bool:

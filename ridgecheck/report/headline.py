@@ -9,7 +9,6 @@ from ridgecheck.operations import FIT
 from ridgecheck.options import flags
 from ridgecheck.printable import plain
 from ridgecheck.results import Results
-from ridgecheck.search.plan import TOO_MANY_LINES
 
 # The digits from which a penalty counts as trusted, unless the user says.
 TRUSTED_DIGITS = 6
@@ -84,10 +83,14 @@ def _trusted(results: Results) -> str:
 
 def _limits(results: Results) -> list[str]:
     tally, limits, declaration = results.tally, [], results.declaration
-    if declaration.reading and not results.target.operation and FIT not in declaration.supports:
+    reading = declaration.reading
+    if reading and not results.target.operation and FIT not in declaration.supports:
         limits.append(f"read as {' and '.join(map(str, declaration.supports))}")
-    if declaration.reading and declaration.reading.looks_inside:
-        limits.append("the score that it returns was checked on a few problems only")
+    if reading and reading.looks_inside:
+        limits.append("the score that it returns was checked on data of ordinary scale only")
+    is_cut = results.plan.is_swept and results.plan.profile == "default"
+    if reading and reading.growth and is_cut and results.passed:
+        limits.append("the largest problems were cut down, since it loops in Python")
     if results.only:
         limits.append(
             f"only {', '.join(results.only[:3])}{' and more' * (len(results.only) > 3)} checked"
@@ -113,7 +116,7 @@ def _limits(results: Results) -> list[str]:
         limits.append(f"{unreached} line{'s' * (unreached > 1)} of it went unchecked")
     counts = (
         (unable, "it ran out of memory on"),
-        (tally.skipped[TOO_SLOW] + tally.skipped[TOO_MANY_LINES], "it was too slow for"),
+        (tally.skipped[TOO_SLOW], "it was too slow for"),
         (tally.excused[GAVE_UP], "it said that it did not converge on"),
         (
             tally.far_off * results.passed,

@@ -18,6 +18,7 @@ from ridgecheck.operations import Operation
 from ridgecheck.problems.dials import DIALS
 from ridgecheck.problems.sketches import ENTRIES, LAYOUTS, Sketch
 from ridgecheck.problems.structures import STRUCTURES
+from ridgecheck.search.cheaper_shapes import within_reach
 from ridgecheck.search.sizes import Sizes, cost, variations
 from ridgecheck.watching.gauges import Gauge, Site
 from ridgecheck.watching.own_code import Line
@@ -97,6 +98,8 @@ class Aim:
             if self._is_fair(sketch) and (cost(sketch) <= budget or sketch in self._turns):
                 chosen.append(sketch)
                 budget -= cost(sketch)
+        if (reading := self._solver.declaration.reading) and reading.growth:
+            chosen = list(within_reach(chosen, self._turns, reading.growth))
         return sorted(chosen, key=cost)
 
     def _is_fair(self, sketch: Sketch) -> bool:

@@ -47,12 +47,7 @@ def batches(tasks: Iterable[Task], seconds_per_call: float) -> list[list[Task]]:
     """Small enough that progress shows and Ctrl-C loses little. Large problems go singly."""
     size = int(min(max(BATCH_SECONDS / max(seconds_per_call, 1e-9), 1), LARGEST_BATCH))
     result = []
-    for alone, run in groupby(
-        tasks,
-        key=lambda task: (
-            task.group in ("large", "data") or bool(task.group in LAWS and LAWS[task.group].shapes)
-        ),
-    ):
+    for alone, run in groupby(tasks, key=lambda task: task.is_large or task.group == "data"):
         listed, step = list(run), 1 if alone else size
         result += [listed[start : start + step] for start in range(0, len(listed), step)]
     return result

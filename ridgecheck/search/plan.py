@@ -8,7 +8,6 @@ import numpy as np
 
 from ridgecheck.bounds.rounding import FLOAT32
 from ridgecheck.candidates.solver import Declaration
-from ridgecheck.errors import NoVerdict
 from ridgecheck.laws.contract import OF_SEVERAL_CALLS
 from ridgecheck.laws.law import Law
 from ridgecheck.operations import LAWS, Operation
@@ -17,7 +16,7 @@ from ridgecheck.problems.examples import gaussian
 from ridgecheck.problems.problem import Problem
 from ridgecheck.problems.recipes import Recipe, numpy_chooser
 from ridgecheck.problems.sketches import Sketch
-from ridgecheck.search.few_shapes import in_a_usual_shape
+from ridgecheck.search.cheaper_shapes import cheaper
 from ridgecheck.search.own_table import OwnTable
 from ridgecheck.search.set_pieces import set_pieces
 from ridgecheck.search.sweep import CORNERS, PAIRS, Task, recipe_for
@@ -34,7 +33,6 @@ EXAMPLES_PER_OPERATION = 400
 FEWEST_SHARE = 0.4  # of those, under any profile
 # Raised whenever a seed gives other problems, since baselines list the tasks that failed.
 GENERATORS = "0.1.0"
-TOO_MANY_LINES = "its loops in Python are too slow at this size; --profile thorough includes it"
 
 
 @dataclass(frozen=True)
@@ -119,30 +117,26 @@ class Plan:
 
     def problem(self, task: Task, declaration: Declaration) -> tuple[Problem, Recipe | None]:
         """The problem, in the candidate's convention, and its recipe if it has one."""
-        problem, recipe = self._problem(task, declaration)
-        reading = declaration.reading
-        if reading and self.data is None:
-            if reading.has_own_penalty and task.operation.is_choice and not problem.lams.all():
-                raise NoVerdict("its own grid cannot be given a zero")
-            if self.profile != "thorough" and reading.is_slow(*problem.X.shape):
-                raise NoVerdict(TOO_MANY_LINES)
-        return problem, recipe
-
-    def _problem(self, task: Task, declaration: Declaration) -> tuple[Problem, Recipe | None]:
         convention, law = declaration.convention, LAWS.get(task.group)
         if self.data is not None and task.recipe is None:
             return self.data.posings[task.number].problem(task.operation, self.data.table), None
         if isinstance(task.recipe, Sketch):
             return task.recipe.problem(convention), None
         if law and law.shapes:
-            plain = gaussian(task.operation, *law.shapes[task.number])
+            plain = gaussian(
+                task.operation, *self._shape(*law.shapes[task.number], task, declaration)
+            )
             return convention.restate(
                 plain if declaration.precision == FLOAT32 else plain.in_type(np.float32)
             ), None
         recipe = task.recipe or recipe_for(task, numpy_chooser(self.generator(task)), declaration)
-        if declaration.compiles_each_shape and not task.recipe and task.group != "large":
-            recipe = recipe if self.profile == "thorough" else in_a_usual_shape(recipe)
+        n, p = self._shape(recipe.n, recipe.p, task, declaration)
+        recipe = recipe._replace(n=n, p=p)
         centred, standardized = convention.centres, bool(convention.standardize)
         with np.errstate(all="ignore"):  # an overflow is caught, and counted, when judging
             problem = build(recipe, centred=centred, standardized=standardized)
         return convention.restate(problem), recipe
+
+    def _shape(self, n: int, p: int, task: Task, declaration: Declaration) -> tuple[int, int]:
+        is_kept = task.recipe or self.profile == "thorough"
+        return (n, p) if is_kept else cheaper(n, p, task, declaration)

@@ -56,6 +56,10 @@ class Task(NamedTuple):
         """It is one problem, and the same one in any run of any release with the same seed."""
         return self.recipe is None and self.group not in LAWS and self.group != "corner"
 
+    @property
+    def is_large(self) -> bool:
+        return self.group == "large" or bool(self.group in LAWS and LAWS[self.group].shapes)
+
     def __str__(self) -> str:
         return f"{self.group}/{self.number}"
 
