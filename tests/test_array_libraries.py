@@ -12,14 +12,11 @@ from ridgecheck.candidates.local import LocalSolver
 from ridgecheck.candidates.meeting import meet
 from ridgecheck.operations import FIT
 from ridgecheck.problems.examples import example
+from tests.checking import explained
 from tests.zoo import as_written
 from tests.zoo.correct_fits import svd
 
 pytestmark = pytest.mark.slow
-
-
-def quick(candidate, **options):
-    return check(candidate, **{"profile": "quick", "only": "matches_oracle", **options})
 
 
 class OnDevice:
@@ -48,7 +45,7 @@ def test_arrays_on_a_device_go_there_and_back_and_get_one_process(monkeypatch):
     def fit(X, y, lam):
         return OnDevice(svd(X.get(), y.get(), lam))
 
-    report = quick(fit)
+    report = explained(fit)
     assert report.passed
     assert "cupy.asarray(X)" in report.declaration.called_as
     assert len(waits) >= report.cases
@@ -60,7 +57,7 @@ def test_a_result_that_only_has_dlpack_converts():
         coef = svd(X, y, lam)
         return SimpleNamespace(__dlpack__=coef.__dlpack__, __dlpack_device__=coef.__dlpack_device__)
 
-    assert quick(fit).passed
+    assert explained(fit).passed
 
 
 def test_the_clock_stops_only_once_the_result_is_ready(monkeypatch):
@@ -80,11 +77,13 @@ def test_the_clock_stops_only_once_the_result_is_ready(monkeypatch):
 
 def test_torch_code_for_float32_is_judged_in_that_and_says_so():
     pytest.importorskip("torch")
-    report = quick(as_written.torch_defaults, device="cpu")
+    report = explained(as_written.torch_defaults, device="cpu")
     assert (report.verdict, report.precision) == ("passed", "float32")
     assert ".to('cpu')" in report.declaration.called_as
     assert "--precision float64" in str(report)
-    assert quick(as_written.torch_defaults, precision="float64", explain=False).verdict == "failed"
+    assert (
+        explained(as_written.torch_defaults, precision="float64", explain=False).verdict == "failed"
+    )
 
 
 def test_jax_arrays_are_given_to_code_that_needs_them(folder):

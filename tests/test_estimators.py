@@ -3,16 +3,13 @@
 import pytest
 
 from ridgecheck import UsageError, check
+from tests.checking import quick
 
 pytest.importorskip("sklearn")
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import ElasticNet, Lasso, Ridge, RidgeCV
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
-
-
-def quick(candidate, **options):
-    return check(candidate, **{"profile": "quick", "explain": False, **options})
 
 
 @pytest.mark.parametrize(

@@ -6,16 +6,13 @@ import numpy as np
 import pytest
 
 from ridgecheck import Candidate, check
+from tests.checking import quick
 from tests.zoo import correct_fits as fits
 from tests.zoo.correct import SOLVERS
 from tests.zoo.correct_fits import svd
 from tests.zoo.correct_iterations import gave_up
 from tests.zoo.correct_operations import alone, budget_by_newton, cv_by_refits
 from tests.zoo.faulty import FAULTS
-
-
-def quick(candidate, **options):
-    return check(candidate, **{"profile": "quick", "explain": False, **options})
 
 
 @pytest.mark.parametrize(

@@ -6,12 +6,9 @@ import numpy as np
 import pytest
 
 from ridgecheck import UsageError, check
+from tests.checking import quick
 from tests.zoo import as_written
 from tests.zoo.as_written import FORMS, centred, slopes
-
-
-def quick(candidate, **options):
-    return check(candidate, **{"profile": "quick", "explain": False, **options})
 
 
 @pytest.mark.parametrize("form", FORMS, ids=lambda form: form.__name__)

@@ -4,40 +4,16 @@ import numpy as np
 import pytest
 
 from ridgecheck import UsageError, check, probe
-from ridgecheck.candidates.loading import Target
-from ridgecheck.candidates.local import LocalSolver
-from ridgecheck.candidates.meeting import meet
-from ridgecheck.judge import judge
 from ridgecheck.operations import FIT
-from ridgecheck.problems.examples import example
 from ridgecheck.search import running
 from ridgecheck.search.plan import Plan
 from ridgecheck.search.sweep import Task
+from tests.checking import read, remark, verdicts
 from tests.zoo import as_written
 from tests.zoo.as_written import GUESSED_FORMS, RARER_FORMS, centred, slopes
 
 pytestmark = pytest.mark.usefixtures("short_sweep")
 FORMS = RARER_FORMS | GUESSED_FORMS
-
-
-def read(subject, **options):
-    meet(solver := LocalSolver(Target.of(subject, **options)))
-    return solver
-
-
-def verdicts(subject, **options):
-    """By operation, whether it is right on a tall problem and on a wide one."""
-    solver = read(subject, **options)
-    return {
-        operation.name: all(
-            judge(solver, example(operation, n, p, 1.7)).is_right for n, p in ((19, 5), (6, 9))
-        )
-        for operation in solver.declaration.supports
-    }
-
-
-def remark(subject):
-    return read(subject).declaration.reading.remark
 
 
 @pytest.mark.parametrize("form", FORMS, ids=lambda form: form.__name__)
@@ -167,14 +143,6 @@ def test_code_that_raises_by_its_own_fault_fails(broken):
     report = check(broken, profile="quick", only="returns", explain=False, fail_fast=True)
     assert report.verdict == "failed"
     assert "Traceback" in str(report)
-
-
-def test_code_for_one_feature_is_not_blamed_for_raising():
-    def line(x, y, alpha):
-        return sum(float(a) * b for a, b in zip(x, y, strict=True)) / (x @ x + alpha)
-
-    with pytest.raises(UsageError, match="one feature only"):
-        read(line)
 
 
 def on_unit_rows(X, y, alpha):
@@ -476,11 +444,11 @@ def test_a_right_variable_does_not_excuse_a_wrong_score():
 def test_the_score_is_checked_on_shapes_that_no_trial_call_has(slip, has_predictions):
     def by_predictions(X, y, X_test, y_test, lam):
         guesses = X_test @ slopes(X, y, lam)
-        return np.mean((guesses - y_test) ** 2) * slip ** (X.shape[1] > 9)
+        return np.mean((guesses - y_test) ** 2) * slip ** (X.shape == (4, 3))
 
     def by_coefficients(X, y, X_test, y_test, lam):
         coef, intercept = centred(X, y, lam)
-        return np.mean((X_test @ coef + intercept - y_test) ** 2) * slip ** (X.shape[1] > 9)
+        return np.mean((X_test @ coef + intercept - y_test) ** 2) * slip ** (X.shape == (4, 3))
 
     subject = by_predictions if has_predictions else by_coefficients
     report = check(subject, only="returns", explain=False)

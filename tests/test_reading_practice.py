@@ -5,13 +5,10 @@ import sys
 import numpy as np
 import pytest
 
-from ridgecheck import check, reference
+from ridgecheck import reference
+from tests.checking import explained
 
 pytestmark = pytest.mark.usefixtures("short_sweep")
-
-
-def quick(subject, **options):
-    return check(subject, profile="quick", only=["matches_oracle", "returns"], **options)
 
 
 def forms(factor):
@@ -103,7 +100,7 @@ def forms(factor):
 @pytest.mark.sampled(4)
 def test_a_right_one_passes_and_a_wrong_one_fails(name):
     for factor, verdict in ((1, "passed"), (1.003, "failed")):
-        report = quick(forms(factor)[name], explain=False)
+        report = explained(forms(factor)[name], explain=False)
         assert report.verdict == verdict, str(report)
         assert " ".join(map(str, report.declaration.supports)) == name.partition(",")[0]
 
@@ -126,11 +123,11 @@ def test_code_for_many_targets_that_takes_their_penalties_is_held_to_them(used, 
             -1, *Y.shape[1:]
         )
 
-    assert quick(ridge, explain=False).verdict == verdict
+    assert explained(ridge, explain=False).verdict == verdict
 
 
 def test_the_form_of_an_uncertainty_is_named():
-    objective = quick(forms(1)["fit covariance"], explain=False).to_dict()["objective"]
+    objective = explained(forms(1)["fit covariance"], explain=False).to_dict()["objective"]
     assert "noise variance RSS/n, the diagonal only, square roots" in objective
 
 
@@ -143,7 +140,7 @@ def test_a_model_that_is_fitted_twice_must_answer_for_its_second_data():
             self.gram = X.T @ X if self.gram is None else self.gram
             self.coef_ = np.linalg.solve(self.gram + self.alpha * np.eye(X.shape[1]), X.T @ y)
 
-    (finding,) = quick(Cached, explain=False).findings
+    (finding,) = explained(Cached, explain=False).findings
     assert finding.check == "refit.matches_oracle"
 
 

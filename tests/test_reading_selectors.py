@@ -3,16 +3,12 @@
 import numpy as np
 import pytest
 
-from ridgecheck import UsageError, check
-from tests.test_reading_inference import read, remark, verdicts
+from ridgecheck import UsageError
+from tests.checking import explained, read, remark, verdicts
 from tests.zoo import as_written
 from tests.zoo.as_written import loo_by_inverse, slopes
 
 pytestmark = pytest.mark.usefixtures("short_sweep")
-
-
-def quick(subject, **options):
-    return check(subject, profile="quick", only=["matches_oracle", "returns"], **options)
 
 
 def searching(score, keeps_the_last=False, factor=1.0):
@@ -42,7 +38,7 @@ def test_the_fit_that_comes_with_a_choice_is_judged(score):
     choice = {"select": True} if score is by_leverages else {}
     assert verdicts(searching(score)) == {"fit": True, "tuned": True, **choice}
     assert not verdicts(searching(score, factor=1.01))["fit"]
-    last = quick(searching(score, keeps_the_last=True), explain=False)
+    last = explained(searching(score, keeps_the_last=True), explain=False)
     assert {each.problem.operation.name for each in last.findings} == {"tuned"}
 
 
@@ -50,10 +46,10 @@ def test_a_search_with_no_score_is_excused_only_where_leave_one_out_breaks_down(
     def nan_below(share):
         return lambda X, y, lam: by_leverages(X, y, lam) / (not 0 < lam < share * np.sum(X * X))
 
-    report = quick(searching(nan_below(1e-15)), explain=False)
+    report = explained(searching(nan_below(1e-15)), explain=False)
     assert report.passed
     assert "it raised, or returned None, where" in str(report)
-    assert quick(searching(nan_below(1e-9)), explain=False).verdict == "failed"
+    assert explained(searching(nan_below(1e-9)), explain=False).verdict == "failed"
 
 
 def with_a_local(X, y):
@@ -111,7 +107,7 @@ def test_a_fault_is_traced_to_its_line_and_the_snippet_runs(tmp_path, monkeypatc
     )
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
-    (finding,) = quick("fixed.py:ridge").to_dict()["findings"]
+    (finding,) = explained("fixed.py:ridge").to_dict()["findings"]
     assert finding["lines"][0]["line"] == 5
     with pytest.raises(AssertionError):
         exec(finding["snippet"], {})
@@ -126,9 +122,9 @@ def test_only_a_grid_that_may_hold_a_zero_is_given_one():
     def passed(X, y, lams):
         return min(lams, key=lambda lam: np.sum(loo_by_inverse(X, y, lam) ** 2) * (lam > 0))
 
-    assert "none of them is zero" in str(quick(with_a_loop, explain=False))
-    assert quick(with_a_zero_of_its_own, explain=False).verdict == "failed"
-    assert quick(passed, explain=False).verdict == "failed"
+    assert "none of them is zero" in str(explained(with_a_loop, explain=False))
+    assert explained(with_a_zero_of_its_own, explain=False).verdict == "failed"
+    assert explained(passed, explain=False).verdict == "failed"
 
 
 def test_a_number_times_the_identity_is_a_penalty():
@@ -181,7 +177,7 @@ def test_a_models_choice_is_judged_on_the_shape_of_y_that_its_score_needs(power)
             self.best_alpha = min(self.alphas, key=score)
             self.w = slopes(X, Y, self.best_alpha)
 
-    report = quick(Probe, explain=False)
+    report = explained(Probe, explain=False)
     assert [each.problem.operation.name for each in report.findings] == ["select"] * (power != 2)
     assert list(map(str, report.declaration.supports)) == ["fit", "select", "tuned"]
 
@@ -198,6 +194,8 @@ def test_on_one_row_it_may_give_no_answer_but_not_a_wrong_one():
     def on_one_row(answer):
         return lambda X, y, alphas: slopes(X, y, alphas[0]) + (answer if len(X) == 1 else 0)
 
-    assert "gave no answer on one row" in str(report := quick(on_one_row(np.nan), explain=False))
+    assert "gave no answer on one row" in str(
+        report := explained(on_one_row(np.nan), explain=False)
+    )
     assert report.passed
-    assert quick(on_one_row(42), explain=False).verdict == "failed"
+    assert explained(on_one_row(42), explain=False).verdict == "failed"

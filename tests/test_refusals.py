@@ -1,14 +1,14 @@
 """A deliberate refusal of degenerate input is no fault, and nothing else passes for one."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 
-from ridgecheck import check
+from tests.checking import quick
 from tests.zoo.correct_fits import svd
 
-
-def quick(candidate):
-    return check(candidate, profile="quick", explain=False, only=["*_oracle", "returns", "*_shape"])
+judged = partial(quick, only=["*_oracle", "returns", "*_shape"])
 
 
 def raising(applies, error=ValueError, solve=svd):
@@ -47,7 +47,7 @@ def nan_for_a_constant_response(X, y, lam):
     ],
 )
 def test_it_passes_on_the_rest_and_the_headline_says_what_it_declines(candidate, kind):
-    report = quick(candidate)
+    report = judged(candidate)
     assert report.passed, str(report)
     assert report.to_dict()["declines"][kind] > 0
     assert "it declines" in repr(report)
@@ -72,4 +72,4 @@ def test_it_passes_on_the_rest_and_the_headline_says_what_it_declines(candidate,
 )
 @pytest.mark.sampled(3)
 def test_anything_else_fails(candidate):
-    assert quick(candidate).verdict == "failed"
+    assert judged(candidate).verdict == "failed"

@@ -16,6 +16,7 @@ from ridgecheck.conventions import Convention
 from ridgecheck.errors import NoVerdict, UsageError
 from ridgecheck.explain.precision import fewer_bits
 from ridgecheck.explain.probing import (
+    LOOSE,
     Call,
     Match,
     answered,
@@ -52,12 +53,16 @@ def other_convention(solver: Solver) -> Convention | None:
     choice = next((each for each in solver.declaration.supports if each.is_choice), None)
     if not telling(solver.declaration.supports):
         return _by_verdicts(solver, choice or next(iter(solver.declaration.supports)))
-    declared, calls = solver.declaration.convention, observe(solver)
-    # A fault in the weights should not hide the convention.
-    for group in (calls, [call for call in calls if call[0].sample_weight is None]):
-        error = misfit(group, declared)
-        if error > 1e-4 and (match := identify(group)) and match.error < error / 10:
-            return replace(match.convention, criterion=declared.criterion)
+    declared = solver.declaration.convention
+    # A fault in the weights, or in one operation, should not hide the convention.
+    for operation in telling(solver.declaration.supports)[:2]:
+        calls = observe(solver, operation)
+        for group in (calls, [call for call in calls if call[0].sample_weight is None]):
+            error = misfit(group, declared)
+            if error > 1e-4 and (match := identify(group)) and match.error < error / 10:
+                return replace(match.convention, criterion=declared.criterion)
+        if error <= LOOSE:
+            break
     other = _by_verdicts(solver, choice) if choice else None
     return other if other and replace(other, criterion=declared.criterion) == declared else None
 

@@ -76,10 +76,10 @@ def telling(operations: Iterable[Operation]) -> list[Operation]:
     return sorted(able, key=lambda each: each.probing_order or 0)
 
 
-def observe(solver: Solver) -> list[Call]:
+def observe(solver: Solver, operation: Operation | None = None) -> list[Call]:
     """The candidate's answers to a few examples, one of them weighted if it takes weights."""
     declaration = solver.declaration
-    operation = next(iter(telling(declaration.supports)), None)
+    operation = operation or next(iter(telling(declaration.supports)), None)
     if operation is None:
         return []
     examples = list(islice(plain_examples(operation), 3))

@@ -29,7 +29,7 @@ def fitted_reference(X: Array, y: Array, lam: float, **weights: Array) -> Array:
 
 FITTED = Operation(
     name="fitted",
-    known_as=r"fitted|smooth|\bhat\b",
+    known_as=r"fitted|smooth|\bhat\b|residuali[sz]|(partial|regress)\w* out|deconfound",
     summarises=PREDICT,
     rescalings=("y - {}",),
     further=(PENALTY,),

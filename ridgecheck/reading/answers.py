@@ -6,14 +6,12 @@ from typing import NamedTuple
 
 from ridgecheck.operations import Operation
 from ridgecheck.reading.calls import Call
+from ridgecheck.reading.forms import MEANS
 from ridgecheck.reading.leaves import Leaf
 from ridgecheck.reading.names import CENTRES, SCALES
 
 # The score of cross-validation, from its held-out predictions.
 POOLED = "np.mean((y - np.reshape({}, y.shape)) ** 2)"
-
-MEANS = "X.mean(axis=0)"
-SPREADS = "X.std(axis=0)", "X.std(axis=0, ddof=1)"
 
 
 class Answer(NamedTuple):
@@ -138,6 +136,8 @@ def answers(
                 continue
             answer = Answer(operation, leaf, len(shape), sides != wanted, place)
             answer = answer._replace(is_exact_shape=leaf.shape == sides)
+            if call.form.centres and "coef" in operation.results:
+                answer = answer._replace(means=MEANS, scales=call.form.spreads)
             for each in (answer._replace(multiplier=number) for number in multipliers):
                 if operation.may_return_intercept and not place:
                     yield from (
@@ -151,7 +151,8 @@ def in_own_units(
 ) -> Iterator[Answer]:
     """The same fit, taken to be for centred or standardised columns, unless it predicts too.
     `spreads` may stand in for scales that it does not return."""
-    if answer.transform != "{}" or call.form.ones or any(leaf.is_prediction for leaf in leaves):
+    is_prepared = call.form.ones or call.form.centres
+    if answer.transform != "{}" or is_prepared or any(leaf.is_prediction for leaf in leaves):
         return
     vectors = [leaf for leaf in leaves if max(leaf.shape, default=1) > 1]
     scales, means = (

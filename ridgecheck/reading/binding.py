@@ -24,9 +24,19 @@ from ridgecheck.reading.calls import (
     Binding,
     Value,
 )
-from ridgecheck.reading.fillers import NEW_FRAME, OTHER_ROWS, Filler, derived, neutral, switched_off
+from ridgecheck.reading.fillers import (
+    COLUMN_NUMBERS,
+    NEW_FRAME,
+    OTHER_ROWS,
+    ROW_NUMBERS,
+    Filler,
+    derived,
+    neutral,
+    switched_off,
+)
 from ridgecheck.reading.names import MODIFIER, NOISE, OF_A_GRID, compact, is_unseen, meaning, stem
 from ridgecheck.reading.sites import Site, Slot, is_grid
+from ridgecheck.reading.wishes import asks_for_a_matrix, logarithm_asked_for
 
 ROLES = DESIGN, RESPONSE, PENALTY
 MOST_BINDINGS = 8
@@ -188,11 +198,20 @@ def completions(binding: Binding) -> list[Binding]:
     ]
 
 
+def beyond_guessing(binding: Binding) -> list[str]:
+    """Of the parameters that are missing, those that have no neutral value, or else all."""
+    slots = [slot for slot in binding.site.slots if slot.name in binding.missing]
+    others = [slot.name for slot in slots if not neutral(slot, binding.site)]
+    return list(dict.fromkeys(others or binding.missing))
+
+
 def _as_data(slot: Slot, binding: Binding) -> tuple[Value, ...]:
     """A model may take the data twice. Under a name that says nothing, an operand may be weights
-    or new rows, which trial calls can confirm."""
+    or new rows, and an index may be that of every row or column. Trial calls can confirm it."""
     if again := [role for other, role in binding.values if other.name == slot.name]:
         return (again[0],)
+    if slot.name in binding.site.indices and not meaning(slot.name):
+        return ROW_NUMBERS, COLUMN_NUMBERS
     is_open = slot.name in binding.site.operands and meaning(slot.name) in ("", "X", "y")
     roles = (OTHER_ROWS,) if binding.slot(WEIGHTS) else (WEIGHTS, OTHER_ROWS)
     return roles * is_open
@@ -223,6 +242,8 @@ def penalties(binding: Binding, wanted: str | None, named: list[str]) -> list[Va
         else named * (meaning(slot.name) != "penalty")
     )
     usual: list[Value] = [*grids, "lam"] if takes_grid else ["lam", *grids]
-    if re.search("mat(rix)?$", compact(slot.name)):
+    if asks_for_a_matrix(slot.name, binding.site.text):
         usual.insert(0, ON_A_DIAGONAL)
+    if logarithm := logarithm_asked_for(slot.name, binding.site.text):
+        usual.insert(0, Filler(f"np.{logarithm}(lam)"))
     return [*others, *usual, ONE_FOR_EACH_COLUMN]

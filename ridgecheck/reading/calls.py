@@ -108,6 +108,13 @@ class Call(NamedTuple):
         return any(isinstance(each, Filler) and each.reads_data for each in values)
 
     @property
+    def lacks_columns(self) -> bool:
+        """It is given a kernel alone, and yet needs X."""
+        values = (self.penalty, *self.binding.fillers)
+        needs_them = any(isinstance(each, Filler) and each.reads_columns for each in values)
+        return self.design == "K" and needs_them
+
+    @property
     def modules(self) -> list[str]:
         slots = [slot for slot, _ in self.binding.values]
         needed = {

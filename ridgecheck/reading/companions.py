@@ -4,6 +4,11 @@ import re
 from collections.abc import Iterable
 from itertools import chain, islice
 
+import numpy as np
+
+from ridgecheck.arrays import Array, norm
+from ridgecheck.bounds.rounding import Arithmetic
+from ridgecheck.explain.probing import LOOSE, expect_example
 from ridgecheck.operations import FIT, OPERATIONS, Operation
 from ridgecheck.operations.predict import PREDICT
 from ridgecheck.operations.refit import REFIT
@@ -17,7 +22,7 @@ from ridgecheck.reading.names import COEFFICIENTS, meaning, words
 from ridgecheck.reading.options import MOST_IDENTIFIED, Option
 from ridgecheck.reading.searching import Attempt, Search
 from ridgecheck.reading.sites import slots_of
-from ridgecheck.reading.trials import EXAMPLES
+from ridgecheck.reading.trials import EXAMPLES, FIRST, posed
 
 
 def companions(search: Search, attempt: Attempt, chosen: Option) -> Iterable[Option]:
@@ -29,10 +34,9 @@ def companions(search: Search, attempt: Attempt, chosen: Option) -> Iterable[Opt
     yield from _at_its_choice(search, chosen)
     beside = PREDICT if chosen.operation is FIT else FIT
     others = [each for each in attempt.options if each.operation is beside]
-    # Beside standardised columns, coefficients are commonly kept in those units.
-    in_own_units = not chosen.match or chosen.match.convention.standardize
     claimed = [each for each in others if _is_claimed(each)]
-    claimed = [each for each in claimed if each.operation is PREDICT or not in_own_units]
+    if beside is FIT:
+        claimed = _for_the_columns_as_they_are(claimed, chosen)
     right = (each for each in others[:MOST_IDENTIFIED] if chosen.match and each.match)
     if companion := next(right, claimed[0] if claimed else None):
         yield companion
@@ -43,6 +47,25 @@ def companions(search: Search, attempt: Attempt, chosen: Option) -> Iterable[Opt
         yield from _called_again(search, chosen)
     if search.is_model and chosen.call.penalty == ONE_IN_A_GRID:
         yield from _choice_of_a_model(search, chosen)
+
+
+def _for_the_columns_as_they_are(fits: list[Option], chosen: Option) -> list[Option]:
+    """Beside standardised columns, coefficients are commonly kept in those units. Any that are in
+    neither are wrong."""
+    if not (chosen.match and chosen.match.convention.standardize):
+        return fits * bool(chosen.match)
+    if chosen.operation is not PREDICT:
+        return []
+    convention, problem = chosen.match.convention, posed(FIT, FIRST)
+    exact = expect_example(problem, convention, Arithmetic()).quantities[0].exact
+    means = problem.X.mean(axis=0) * (convention.standardize != "rms")
+    scaled = exact * np.linalg.norm(problem.X - means, axis=0)
+
+    def is_scaled(coef: Array) -> bool:  # in any units of y
+        return norm(coef - scaled * (coef @ scaled) / (scaled @ scaled)) < 4 * LOOSE * norm(coef)
+
+    excused = {each.answer.leaf for each in fits if is_scaled(each.values[0][0])}
+    return [each for each in fits if each.answer.leaf not in excused and each.is_plausible]
 
 
 def _choice_of_a_model(search: Search, fit: Option) -> Iterable[Option]:

@@ -28,7 +28,11 @@ class Filler(NamedTuple):
 
     @property
     def reads_data(self) -> bool:
-        return any(each in self.text for each in ("{X}", "{y}", "{p}", "len("))
+        return self.reads_columns or "{y}" in self.text or "len(" in self.text
+
+    @property
+    def reads_columns(self) -> bool:
+        return "{X}" in self.text or "{p}" in self.text
 
     @property
     def is_data(self) -> bool:
@@ -65,7 +69,7 @@ class Filler(NamedTuple):
 _SVD = "np.linalg.svd({X}, full_matrices=False)"
 _EIGH = "np.linalg.eigh({X}.T @ {X})"
 # `n` may be either.
-ROWS, COLUMNS = Filler("len(X)"), Filler("{p}", is_guess=True)
+ROWS, COLUMNS = Filler("len(y)"), Filler("{p}", is_guess=True)
 FOLDS = Filler("folds")
 _SPLITS = Filler("[(np.delete(np.arange(len(y)), rows), rows) for rows in folds]")
 # Groups need not be folds.
@@ -79,16 +83,19 @@ _RESPONSE_NAME = Filler("'y'", is_guess=True)
 _FRAME = Filler("pandas.DataFrame({X}).add_prefix('x').assign(y={y})", "frame", True)
 NEW_FRAME = Filler("pandas.DataFrame(X_new).add_prefix('x').assign(y=0.0)", "frame", True)
 OTHER_ROWS = Filler("X_new", "matrix", True)
+ROW_NUMBERS = Filler("np.arange(len(y))", is_guess=True)
+COLUMN_NUMBERS = Filler("list(range({p}))", is_guess=True)
+GRAM, MOMENTS = Filler("{X}.T @ {X}", "matrix"), Filler("{X}.T @ {y}", "like y")
 _SUM = "(?:s|sum|total)"
 _COUNT = "(?:n|num|nb)"
 FOLD_COUNT = rf"({_COUNT}|k)(folds?|splits)|cv"
 # Those that follow from the data.
 _DERIVED = {
-    rf"{_SUM}?(xtx|xxt?|ata|hth|ztz|phitphi)(sum)?|gram(matrix)?": Filler("{X}.T @ {X}", "matrix"),
-    rf"{_SUM}?(xty|xy|atb|aty|ht[yt]|zty|phity)(sum)?": Filler("{X}.T @ {y}", "like y"),
+    rf"{_SUM}?(xtx|xxt?|ata|hth|ztz|phitphi)(sum)?|gram(matrix)?": GRAM,
+    rf"{_SUM}?(xty|xy|atb|aty|ht[yt]|zty|phity)(sum)?": MOMENTS,
     rf"{_SUM}x|xsum": Filler("{X}.sum(axis=0)", "vector"),
     rf"{_SUM}y|ysum": Filler("{y}.sum(axis=0)"),
-    rf"{_SUM}?(yty|yy)|{_SUM}y2": Filler("({y} ** 2).sum(axis=0)"),
+    rf"{_SUM}?(yty|yy)|{_SUM}y2|sstot(al)?|tss": Filler("({y} ** 2).sum(axis=0)"),
     rf"{_SUM}x2": Filler("({X} ** 2).sum(axis=0)", "vector"),
     r"u": Filler(f"{_SVD}[0]", "matrix"),
     r"s|sv|svals|singularvalues": Filler(f"{_SVD}[1]", "vector"),
@@ -133,7 +140,7 @@ _NEUTRAL = {
     r"kern(el)?(f|fn|fun\w*|type|name)?|kf(n|unc)|cov(fn|func\w*)": LINEAR_KERNELS,
     r"(x|feat(ure)?|predictor)?(cols|columns)|feat(ure)?s|predictors": (_NAMES,),
     r"(y|target|label|response|outcome)(col(umn)?|name)|target|label|response": (_RESPONSE_NAME,),
-    r"x[t2s]|z": (OTHER_ROWS,),
+    r"x[t2sb]|z": (OTHER_ROWS,),
     r"test(df|frame)?|dftest": (NEW_FRAME,),
     r"k": (LINEAR_KERNELS[1], ONE_ROW_TO_A_FOLD),
     FOLD_COUNT: (ONE_ROW_TO_A_FOLD,),
@@ -144,8 +151,10 @@ _NEUTRAL = {
     r"(do|use)?(normali[sz]e|standardi[sz]e)[xy]?": (Filler("False", is_guess=True),),
     r"\w*mask|penali[sz]ed?": (Filler("np.ones({p}, bool)", "vector", True),),
     r"(w|beta|theta|coef|b|mu|m)(0|prior)|prior(mean|coefs?|w|beta)?": _ORIGINS,
-    r"thetas?|x0|(init(ial)?|start)(w|weights?|beta|thetas?|coefs?)|(w|beta|theta)init": _ORIGINS,
-    r"(train|fit)?(rows|idx|index|indices)": (Filler("np.arange(len(y))", is_guess=True),),
+    r"thetas?|x0|init(ial)?(guess)?|(w|beta|theta)init": _ORIGINS,
+    r"(init(ial)?|start)(w|weights?|beta|thetas?|coefs?)": _ORIGINS,
+    r"(train|fit)?(rows|idx|ind(ex|ices|s))(tr(ain)?)?": (ROW_NUMBERS, COLUMN_NUMBERS),
+    rf"{_COUNT}?class(es)?": (Filler("2", is_guess=True), Filler("np.arange(2)", is_guess=True)),
     r"offsets?": (Filler("np.zeros(len(y))", "vector", True),),
     r"l1\w*|\w*l1|lasso\w*|eps(ilon)?|jitter|nugget|cutoff|rcond|singcutoff": (_ZERO,),
     r"deg(ree)?|order": (Filler("1", is_guess=True),),
@@ -172,7 +181,7 @@ def switched_off(slot: Slot, site: Site) -> Filler | None:
     name, default = compact(slot.name), slot.default
     is_share = slot.is_required or (isinstance(default, float) and 0.9 <= default <= 1)
     is_rate = re.fullmatch(r"la?mb?d?a?|gamma|decay|mu|rho", name) and slot.name not in site.shifts
-    if site.forgets and is_share and is_rate and site.shifts:
+    if is_share and is_rate and site.shifts and re.search(r"forget|\bRLS\b", site.text, re.I):
         name = "forgetting"
     found = (each for names, each in SWITCHED_OFF.items() if re.fullmatch(names, name))
     return next(found, None) if slot.is_required or isinstance(default, Real) else None

@@ -14,10 +14,11 @@ from ridgecheck.explain.probing import COMMON, expect_example
 from ridgecheck.operations import FIT, OPERATIONS
 from ridgecheck.operations.predict import PREDICT
 from ridgecheck.operations.select import SELECT
-from ridgecheck.reading.answers import SPREADS, Answer
+from ridgecheck.reading.answers import Answer
 from ridgecheck.reading.calls import NEW_RESPONSE, ONE_IN_A_GRID, WEIGHT_MATRIX, WEIGHTS, Call
 from ridgecheck.reading.companions import companions
 from ridgecheck.reading.fillers import Filler
+from ridgecheck.reading.forms import SPREADS
 from ridgecheck.reading.growth import growth
 from ridgecheck.reading.leaves import Leaf
 from ridgecheck.reading.names import COLUMN_OF_ONES
@@ -72,7 +73,8 @@ def finished(search: Search, attempt: Attempt, chosen: Option) -> Reading:
     verbatim = None if search.squeezes else verbatim
     is_same = verbatim and verbatim.operation is chosen.operation
     main = verbatim if verbatim and is_same and verbatim.gives_the_same(chosen) else chosen
-    call = main.call if main.answer.is_unweighted else with_weights(main, search.run)
+    is_unweighted = main.answer.is_unweighted or main.call.form.centres
+    call = main.call if is_unweighted else with_weights(main, search.run)
     adapters, supports, remarks = {}, None, list(_caveats(call, main.answer))
     for option in (options := (main, *companions(search, attempt, chosen))):
         if option.operation is PREDICT and (kind := post_processed(option, search)):
@@ -120,7 +122,10 @@ def _caveats(call: Call, answer: Answer) -> Iterator[str]:
         )
     if call.has_own_penalty:
         yield "It takes no penalty, so ridgecheck put others in place of the one in its code."
-    if answer.scales in SPREADS:
+    if call.form.centres:
+        kind = "standardised" if call.form.spreads else "centred"
+        yield f"Its text asks for {kind} columns, so it is given those. On others it is wrong."
+    elif answer.scales in SPREADS:
         yield (
             "Its coefficients are for standardised columns, and it does not return the scales. "
             "They are wrong for X as it is."
@@ -147,6 +152,8 @@ def _intercept(search: Search, attempt: Attempt, option: Option) -> Intercept | 
     """None leaves it to the rule for documented functions: a pair has a free intercept."""
     if option.answer.is_verbatim:
         return None
+    if option.call.form.centres:
+        return "free"
     setting = option.call.binding.site.setting("fit_intercept")
     if (setting := search.target.given.get("fit_intercept", setting)) in (True, False):
         return "free" if setting else "none"

@@ -8,6 +8,8 @@ from typing import NamedTuple
 from ridgecheck.errors import UsageError
 
 NEVER = "(?!)"  # a pattern for a container that is tried last, whatever the annotation
+MEANS = "X.mean(axis=0)"
+SPREADS = "X.std(axis=0)", "X.std(axis=0, ddof=1)"
 
 
 class Container(NamedTuple):
@@ -27,6 +29,8 @@ class Form(NamedTuple):
     copies: bool = False  # it has leave to overwrite its input
     as_kernel: bool = False  # in place of rows, it takes their products with the training rows
     holds_penalty: bool = False  # penalties in an array go in the container too
+    centres: bool = False  # the caller takes the mean off each column
+    spreads: str = ""  # and then divides by these
 
     def with_ones(self, name: str) -> str:
         ones = f"np.ones(len({name}))"
@@ -36,6 +40,9 @@ class Form(NamedTuple):
     def rows(self, name: str) -> str:
         if self.as_kernel:
             return self.matrix(f"X @ {name}.T" if self.in_columns else f"{name} @ X.T")
+        if self.centres:
+            name = f"({name} - {MEANS})"
+            name = f"({name} / {self.spreads})" if self.spreads else name
         rows = self.with_ones(name) + ".copy()" * (self.copies and not self.ones)
         return self.matrix(rows + ".T" * self.in_columns)
 

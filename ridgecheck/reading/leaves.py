@@ -37,6 +37,7 @@ class Walker:
     def __init__(self, evaluate: Callable[[str], Any], form: Form, grid: int) -> None:
         self._evaluate, self._form, self._grid = evaluate, form, grid
         self._seen: set[int] = set()
+        self._scaler = ""  # returned beside a model, whose rows must then pass through it
 
     def leaves(
         self,
@@ -64,7 +65,10 @@ class Walker:
         is_by_column = array and hasattr(value, "keys") and {0, "x0"} & {*value.keys()}
         if depth >= DEEPEST or is_by_column:
             return
-        for position, (part, key) in enumerate(self._parts(source, value, names)):
+        parts = list(self._parts(source, value, names))
+        if source == "result" and isinstance(value, tuple | list | Mapping):
+            self._scaler = next((part for part, _ in parts if _scales(self._evaluate(part))), "")
+        for position, (part, key) in enumerate(parts):
             dearer = cost + 0.1 + position / 100 + key.startswith("_") / 2
             if position < MOST_PARTS:
                 yield from self.leaves(part, key or name, dearer, depth + 1)
@@ -124,6 +128,8 @@ class Walker:
             methods = sorted(dir(value), key=lambda name: (name != "predict", "pred" not in name))
             callers = [f"{source}.{name}" for name in methods if _may_predict(value, name)]
         rows = self._form.rows("X_new")
+        if self._scaler and not inspect.isroutine(value):
+            rows = f"{self._scaler}.transform({rows})"
         for caller in callers:
             yield f"{caller}({rows})"
             yield f"[{caller}(row) for row in {rows}]"
@@ -132,6 +138,10 @@ class Walker:
     def _is_object(value: Any) -> bool:
         is_plain = isinstance(value, Real | list | Mapping) or hasattr(value, "__array__")
         return not (is_plain or inspect.ismodule(value) or inspect.isclass(value))
+
+
+def _scales(part: Any) -> bool:
+    return hasattr(part, "inverse_transform") and not hasattr(part, "predict")
 
 
 def _may_predict(model: Any, name: str) -> bool:

@@ -13,8 +13,9 @@ from ridgecheck.candidates.solver import Reply
 from ridgecheck.explain import probing
 from ridgecheck.explain.probing import COMMON
 from ridgecheck.operations import FIT, Operation
-from ridgecheck.reading.answers import MEANS, Answer
+from ridgecheck.reading.answers import Answer
 from ridgecheck.reading.calls import Call
+from ridgecheck.reading.forms import MEANS
 from ridgecheck.reading.leaves import Leaf
 from ridgecheck.reading.names import COEFFICIENTS, INTERCEPT, NOT_AN_INTERCEPT, meaning
 from ridgecheck.reading.trials import FIRST, FLIPPED, Example, Run, posed
@@ -156,12 +157,10 @@ def _follows(value: Array, flipped: Array, factor: float) -> bool:
 
 def without_hiding(options: Sequence[Option], leaves: Sequence[Leaf]) -> Iterator[Option]:
     """Leave out the readings that pass over something that claims to be part of the answer."""
-    has_predictions = any(leaf.is_prediction for leaf in leaves)
+    predictions = [leaf for leaf in leaves if leaf.is_prediction]
     fits = [each for each in options if each.operation.may_return_intercept]
-    as_returned = (each for each in fits if not each.answer.means)
-    claimed = [
-        each.answer.second for each in as_returned if _claims_intercept(each, has_predictions)
-    ]
+    as_returned = (each for each in fits if each.call.form.centres or not each.answer.means)
+    claimed = [each.answer.second for each in as_returned if _claims_intercept(each, predictions)]
     named = {each.operation for each in options if COEFFICIENTS.search(each.answer.leaf.name)}
     centred = [each for each in fits if _has_its_centre(each)]
     for option in options:
@@ -197,13 +196,14 @@ def _has_its_centre(option: Option) -> bool:
     return bool(np.allclose(run.evaluate(second.source), posed(FIT, run.sample).y.mean(), 1e-5))
 
 
-def _claims_intercept(option: Option, has_predictions: bool) -> bool:
-    """A model that predicts may keep its intercept for centred columns, except as `intercept_`."""
+def _claims_intercept(option: Option, predictions: Sequence[Leaf]) -> bool:
+    """A model that predicts may keep its intercept for centred columns, except as `intercept_`.
+    One that comes with a scaler always does."""
     second = option.answer.second
     if second is None:
         return False
-    if has_predictions:
-        return second.name == "intercept_"
+    if predictions:
+        return second.name == "intercept_" and ".transform(" not in predictions[0].source
     if INTERCEPT.search(second.name):
         return (
             not re.match(r"(fit|use|add|has|with)_?", second.name)

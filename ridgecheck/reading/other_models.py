@@ -12,6 +12,7 @@ from ridgecheck.arrays import Array, norm
 from ridgecheck.candidates.solver import Reply
 from ridgecheck.explain.probing import CLOSE, COMMON, identify, misfit
 from ridgecheck.operations import FIT
+from ridgecheck.reading.calls import DESIGN
 from ridgecheck.reading.options import Option
 from ridgecheck.reading.searching import Search
 from ridgecheck.reading.trials import FIRST, SECOND, Example, posed
@@ -38,7 +39,8 @@ def other_model(option: Option, search: Search) -> str:
     if results == ("predictions",):
         kind = post_processed(option, search) or _curved(ask) * option.is_plausible
         return kind or _resists_outliers(ask) or _on_another_y(option, search)
-    if results == ("alpha",) and option.call.design == "X" and _solves_some_kernel(option, ask):
+    takes_rows = option.call.design == "X" and option.call.binding.slot(DESIGN)
+    if results == ("alpha",) and takes_rows and _solves_some_kernel(option, ask):
         return "it returns the dual coefficients of a kernel that is not the linear one"
     return ""
 

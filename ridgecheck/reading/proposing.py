@@ -11,6 +11,7 @@ from ridgecheck.reading.calls import (
     DESIGN,
     NEW_ROWS,
     PENALTY,
+    RESPONSE,
     WEIGHT_MATRIX,
     WEIGHTS,
     Binding,
@@ -23,13 +24,16 @@ from ridgecheck.reading.fillers import (
     FACTORS,
     FOLD_COUNT,
     FOLDS,
+    GRAM,
+    MOMENTS,
     ONE_ROW_TO_A_FOLD,
     OTHER_FOLDS,
     ROWS,
 )
-from ridgecheck.reading.forms import Container, Form, containers, shapes
+from ridgecheck.reading.forms import SPREADS, Container, Form, containers, shapes
 from ridgecheck.reading.names import compact, meaning
 from ridgecheck.reading.sites import BESIDE_A_FIT
+from ridgecheck.reading.wishes import asks_for_centring
 
 if TYPE_CHECKING:
     from ridgecheck.candidates.loading import Target
@@ -56,9 +60,23 @@ def proposed(
     for design, holds, penalty in product(designs, (False, True), offered):
         for form, each in product(_forms(binding, target), completed):
             if not holds or (penalty != "lam" and form.container != Container()):
-                yield from _variants(
-                    Call(each, form._replace(holds_penalty=holds), penalty, design)
-                )
+                call = Call(each, form._replace(holds_penalty=holds), penalty, design)
+                yield from (one for one in _variants(call) if not one.lacks_columns)
+
+
+def prepared(call: Call, error: str) -> Iterator[Call]:
+    """The same call, on columns that the caller has prepared. `error` is what it raised."""
+    form, design = call.form, call.binding.slot(DESIGN)
+    is_sure = all(re.match("has|include", name) for name in call.guesses)
+    if not is_sure or form.ones or form.centres or form.as_kernel or call.design == "K":
+        return
+    # Unless it says so, it may as well have forgotten to centre them.
+    is_asked = design and asks_for_centring(design.name, call.binding.site.text)
+    if is_asked and call.design == "X" and not call.takes_weights:
+        for spreads in ("", *SPREADS):
+            yield call._replace(form=form._replace(centres=True, spreads=spreads))
+    if not error or re.search("ones|intercept|bias", error):
+        yield from (call._replace(form=form._replace(ones=each)) for each in PLACES)
 
 
 def place_of_ones(target: "Target") -> str:
@@ -109,3 +127,7 @@ def _variants(call: Call) -> Iterator[Call]:
             yield call.giving([(slot, ONE_ROW_TO_A_FOLD)])
     for slot, value in call.binding.values:
         yield from (call.giving([(slot, other)]) for other in VARIANTS.get(value, ()))
+    design, response = map(call.binding.slot, (DESIGN, RESPONSE))
+    if design and response and call.design == "X" and re.fullmatch("[aAGCS]|cov\\w*", design.name):
+        sums = (design, GRAM._replace(is_guess=True)), (response, MOMENTS._replace(is_guess=True))
+        yield call.giving(sums)

@@ -1,14 +1,18 @@
 """When no call gives an answer: telling a fault in the code from a call that it does not take."""
 
 import re
+from itertools import product
 
 import numpy as np
 
+from ridgecheck.candidates.solver import Reply
+from ridgecheck.explain.probing import CLOSE, COMMON, misfit
 from ridgecheck.operations import FIT
+from ridgecheck.operations.predict import PREDICT
 from ridgecheck.reading.answers import answers
 from ridgecheck.reading.calls import DESIGN, RESPONSE, UNNAMED, Call
 from ridgecheck.reading.searching import Attempt, Search
-from ridgecheck.reading.trials import FIRST
+from ridgecheck.reading.trials import FIRST, posed
 
 SQUARE = FIRST._replace(n=5, p=5)
 # No argument is to blame for these.
@@ -16,13 +20,14 @@ OWN_FAULT = re.compile(
     r"^(NameError|UnboundLocalError)|^AttributeError: (module|`np\.)|(was|now|been) removed"
     r"|__init__\(\) got an unexpected keyword"
 )
+OF_COLUMNS = re.compile(r"axis|\.T\b|@|dot|matmul|einsum|linalg|shape\[-?1|\]\[|, ?:|:,|\(0\)")
 # NumPy once took an array of one element for a number.
 ARRAY_AS_NUMBER = re.compile(r"only 0-dimensional arrays|array element with a sequence\.$")
 
 
 def broken_call(search: Search) -> Call | None:
     """The natural call, if it is shown to raise through the code's own fault."""
-    if not (natural := _natural(search)) or not natural[0].error or takes_one_feature(search):
+    if not (natural := _natural(search)) or not natural[0].error:
         return None
     for attempt in natural:
         if OWN_FAULT.search(attempt.error) or _fails_its_own_type(attempt):
@@ -34,22 +39,33 @@ def broken_call(search: Search) -> Call | None:
 
 
 def takes_one_feature(search: Search) -> bool:
-    """The natural call raises on a matrix, and returns on a vector."""
-    for attempt in search.attempts[:1]:
-        names = search.run(attempt.call, FIRST).names
-        vectors = {name: names[name][:, 0] for name in ("X", "X_new")}
-        return (
-            bool(attempt.error and attempt.call.is_natural)
-            and not search.run(attempt.call, FIRST, **vectors).error
-        )
-    return False
+    """The natural call returns on a vector. On a matrix it raises, or else its text has nothing
+    to do with columns and its slope is right."""
+    if not (search.attempts and search.attempts[0].call.is_natural):
+        return False
+    attempt, lone = search.attempts[0], FIRST._replace(p=1)
+    vectors = {name: getattr(posed(PREDICT, lone), name)[:, 0] for name in ("X", "X_new")}
+    if (run := search.run(attempt.call, lone, **vectors)).error or attempt.error:
+        return not run.error
+    if OF_COLUMNS.search(search.source):
+        return False
+    numbers = (leaf for leaf in search.leaves(attempt.call, run) if not leaf.shape)
+    slopes = [Reply((np.ravel(run.evaluate(leaf.source)),)) for leaf in numbers]
+    return any(
+        misfit([(posed(FIT, lone), slope)], convention) < CLOSE
+        for slope, convention in product(slopes, COMMON)
+    )
 
 
 def takes_labels(search: Search) -> bool:
-    """The natural call raises on real responses, and returns on whole numbers."""
+    """A natural call raises on real responses, and returns on whole numbers."""
     labels = np.arange(FIRST.n) % 2
-    natural = [each for each in _natural(search) if each.call.form == search.attempts[0].call.form]
-    return any(each.error and not search.run(each.call, FIRST, y=labels).error for each in natural)
+    natural = [each for each in search.attempts if each.call.is_natural and each.call.design == "X"]
+    first = [each for each in natural if each.call.essence == natural[0].call.essence]
+    by_error = {each.error: each.call for each in reversed(first)}
+    return "" not in by_error and any(
+        not search.run(call, FIRST, y=labels).error for call in by_error.values()
+    )
 
 
 def _natural(search: Search) -> list[Attempt]:

@@ -3,7 +3,7 @@
 from textwrap import shorten
 
 from ridgecheck.errors import UsageError
-from ridgecheck.reading.raising import takes_one_feature
+from ridgecheck.reading.binding import beyond_guessing
 from ridgecheck.reading.searching import Attempt, Search
 from ridgecheck.reading.trials import FIRST
 
@@ -27,6 +27,14 @@ def not_the_pinned_reading(search: Search, key: str) -> UsageError:
     )
 
 
+def one_feature(search: Search) -> UsageError:
+    lines = ["X = X[:, 0]", *search.attempts[0].call.lines(search.variable)]
+    return UsageError(
+        f"{search.target.name} takes one feature only. {_wrapper(lines)}\n\n"
+        "    candidate = ridgecheck.Candidate(fit=fit, accepts=lambda X, y: X.shape[1] == 1)"
+    )
+
+
 def no_reading(search: Search) -> UsageError:
     name, variable = search.target.name, search.variable
     if not search.bindings:
@@ -34,14 +42,12 @@ def no_reading(search: Search) -> UsageError:
             f"{name} has no parameters that could take X, y and a penalty. ridgecheck has to vary "
             "all three.\n"
         )
-    elif missing := search.bindings[0].missing:
+    elif missing := beyond_guessing(search.bindings[0]):
         flags = " ".join(f"--with {each}=VALUE" for each in missing)
         cause = (
             f"{name} also needs {', '.join(missing)}, which ridgecheck will not guess. Pass "
             f"{flags}\n{_tried(search)}"
         )
-    elif takes_one_feature(search):
-        cause = f"{name} takes one feature only. ridgecheck has to vary the number of columns.\n"
     else:
         cause = (
             f"No way of calling {name} gave the result of an operation that ridgecheck "
@@ -52,9 +58,13 @@ def no_reading(search: Search) -> UsageError:
         if search.attempts
         else [f"result = {variable}(...)"]
     )
-    body = "".join(f"\n        {line}" for line in call)
-    return UsageError(
-        f"{cause}You can fill in this wrapper, and check that:\n\n    def fit(X, y, lam):{body}\n"
+    return UsageError(cause + _wrapper(call))
+
+
+def _wrapper(lines: list[str]) -> str:
+    body = "".join(f"\n        {line}" for line in lines)
+    return (
+        f"You can fill in this wrapper, and check that:\n\n    def fit(X, y, lam):{body}\n"
         "        return ...  # coef, or (coef, intercept)"
     )
 

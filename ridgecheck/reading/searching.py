@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ridgecheck.operations import FIT, OPERATIONS, Operation
-from ridgecheck.reading.answers import SPREADS, Answer, answers, in_own_units
+from ridgecheck.reading.answers import Answer, answers, in_own_units
 from ridgecheck.reading.binding import bindings
 from ridgecheck.reading.calls import (
     DESIGN,
@@ -28,6 +28,7 @@ from ridgecheck.reading.calls import (
     Call,
 )
 from ridgecheck.reading.fillers import ONE_ROW_TO_A_FOLD
+from ridgecheck.reading.forms import SPREADS
 from ridgecheck.reading.holders import opened
 from ridgecheck.reading.leaves import Leaf, Walker
 from ridgecheck.reading.names import (
@@ -41,7 +42,7 @@ from ridgecheck.reading.names import (
 )
 from ridgecheck.reading.options import Option, exact_result, without_hiding
 from ridgecheck.reading.promises import counts_rows
-from ridgecheck.reading.proposing import PLACES, place_of_ones, proposed
+from ridgecheck.reading.proposing import place_of_ones, prepared, proposed
 from ridgecheck.reading.sites import is_model, returned_names, sites, source_text
 from ridgecheck.reading.trials import EXAMPLES, FIRST, GRID, TELLING_CHOICES, Example, Run, posed
 
@@ -186,11 +187,7 @@ class Search:
                     anchor = call.essence
                 if (further := further - (not attempt.error)) < 0 and anchor:
                     return
-                wants_ones = not attempt.error or re.search("ones|intercept|bias", attempt.error)
-                is_kernel = call.design == "K" or call.form.as_kernel
-                is_sure = all(re.match("has|include", name) for name in call.guesses)
-                if wants_ones and is_sure and not (call.form.ones or is_kernel):
-                    queue += [call._replace(form=call.form._replace(ones=each)) for each in PLACES]
+                queue += prepared(call, attempt.error)
 
     def _calls(self, among: list[Binding]) -> Iterator[Call]:
         named = [

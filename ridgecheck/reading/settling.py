@@ -8,16 +8,16 @@ import numpy as np
 from ridgecheck.conventions import Convention
 from ridgecheck.errors import UsageError
 from ridgecheck.explain.probing import EXACT, LOOSE
-from ridgecheck.operations import OPERATIONS
+from ridgecheck.operations import FIT, OPERATIONS
 from ridgecheck.reading.finishing import DOCUMENTED, as_documented, documented, finished, raising
 from ridgecheck.reading.forms import torch_tensors
 from ridgecheck.reading.iterating import descent, divergence
 from ridgecheck.reading.names import COLUMN_OF_ONES
 from ridgecheck.reading.options import MOST_IDENTIFIED, Option
 from ridgecheck.reading.other_models import other_model
-from ridgecheck.reading.raising import broken_call, takes_labels
+from ridgecheck.reading.raising import broken_call, takes_labels, takes_one_feature
 from ridgecheck.reading.reading import Reading
-from ridgecheck.reading.refusing import no_reading, not_ridge, not_the_pinned_reading
+from ridgecheck.reading.refusing import no_reading, not_ridge, not_the_pinned_reading, one_feature
 from ridgecheck.reading.scoring import Scored, behind_a_score
 from ridgecheck.reading.searching import Attempt, Search
 from ridgecheck.reading.trials import FIRST, Stuck
@@ -159,6 +159,8 @@ def _wrong(search: Search, scored: list[Scored]) -> Reading:
     for _, option in suspects[:MOST_IDENTIFIED]:
         if kind := other_model(option, search):
             raise not_ridge(search, kind)
+    if takes_one_feature(search) and not (search.is_documented and search.name == FIT.name):
+        raise one_feature(search)
     verbatim = as_documented(search)
     if verbatim and (search.is_documented or not natural):
         return finished(search, Attempt(verbatim.call), verbatim)

@@ -10,7 +10,7 @@ from textwrap import dedent
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from ridgecheck.reading.names import ITERATION, meaning
-from ridgecheck.reading.uses import nodes_of, operands, shifts
+from ridgecheck.reading.uses import indices, nodes_of, operands, shifts
 
 Owner: TypeAlias = Literal["call", "constructor", "instance", "module", "body"]
 
@@ -65,8 +65,9 @@ class Site(NamedTuple):
     is_update: bool = False  # the method takes one more batch, or one more row
     then: str = ""  # a method that is called after the last of them
     yields: bool = False
-    forgets: bool = False  # its text speaks of a forgetting factor
+    text: str = ""  # of the subject
     operands: frozenset[str] = frozenset()  # names that its text only computes with
+    indices: frozenset[str] = frozenset()  # those that it only picks or groups entries by
     shifts: frozenset[str] = frozenset()  # and those that scale an identity matrix
 
     def setting(self, name: str) -> Any:
@@ -91,12 +92,11 @@ def is_model(subject: Any) -> bool:
 
 def sites(subject: Any) -> list[Site]:
     nodes = nodes_of(text := source_text(subject))
-    forgets = bool(re.search("forget|\\bRLS\\b", text, re.I))
     # A generator with such a loop may never end.
     yields = inspect.isgeneratorfunction(subject) and ast.While not in map(type, nodes)
-    computed, shifted = operands(nodes), shifts(nodes)
+    computed, picking, shifted = operands(nodes), indices(nodes), shifts(nodes)
     return [
-        site._replace(yields=yields, forgets=forgets, operands=computed, shifts=shifted)
+        site._replace(yields=yields, text=text, operands=computed, indices=picking, shifts=shifted)
         for site in _sites(subject)
     ]
 

@@ -2,9 +2,10 @@
 
 import ast
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import lru_cache
+from typing import TypeGuard
 
 from ridgecheck.reading.names import meaning
 
@@ -29,20 +30,27 @@ def name_of(node: ast.AST) -> str:
 
 def operands(nodes: Sequence[ast.AST]) -> frozenset[str]:
     """The names that it computes with, and that never come near any text."""
-    computed, written = set[str](), set[str]()
-    for node in nodes:
-        names = map(name_of, ast.walk(node))
-        if _makes_text(node):
-            written.update(names)
-        elif isinstance(node, ast.BinOp) and isinstance(node.op, ARITHMETIC):
-            computed.update(names)
-    return frozenset(computed - written)
+    sums = (
+        each for each in nodes if isinstance(each, ast.BinOp) and isinstance(each.op, ARITHMETIC)
+    )
+    return _names_in(sums) - _names_in(filter(_makes_text, nodes))
+
+
+def indices(nodes: Sequence[ast.AST]) -> frozenset[str]:
+    """Likewise those by which it picks or groups the entries of an array."""
+    picks = [each.slice for each in nodes if isinstance(each, ast.Subscript)]
+    picks = [part for each in picks for part in getattr(each, "elts", [each])]
+    groups = (each.args[0] for each in nodes if _calls(each, "unique") and each.args)
+    return frozenset(map(name_of, (*picks, *groups))) - _names_in(filter(_makes_text, nodes))
+
+
+def _names_in(nodes: Iterable[ast.AST]) -> frozenset[str]:
+    return frozenset(name_of(part) for node in nodes for part in ast.walk(node)) - {""}
 
 
 def shifts(nodes: Sequence[ast.AST]) -> frozenset[str]:
     """The names that multiply or divide an identity matrix, as a penalty does."""
-    factors = filter(None, map(_factor_of_identity, nodes))
-    return frozenset(name_of(part) for each in factors for part in ast.walk(each)) - {""}
+    return _names_in(filter(None, map(_factor_of_identity, nodes)))
 
 
 def _makes_text(node: ast.AST) -> bool:
@@ -71,13 +79,18 @@ def fixed_penalties(nodes: Sequence[ast.AST]) -> dict[str, ast.expr]:
                 pass
             case ast.For(ast.Name(name), value) | ast.comprehension(ast.Name(name), value):
                 pass
+            case ast.Call(maker, _, keywords) if re.search("Ridge", name_of(maker)):
+                given = (each for each in keywords if each.arg in ("alpha", "alphas"))
+                if not (keyword := next(given, None)):
+                    continue
+                name, value = str(keyword.arg), keyword.value
             case _:
                 continue
         if isinstance(value, ast.BinOp) and isinstance(value.op, ast.Mult):  # a relative grid
             value = next(
                 (each for each in (value.left, value.right) if _calls(each, SPACED)), value
             )
-        ends = value.args[:2] if isinstance(value, ast.Call) and _calls(value, SPACED) else [value]
+        ends = value.args[:2] if _calls(value, SPACED) else [value]
         parts = [part for each in ends for part in ast.walk(each)]
         has_number = any(type(getattr(part, "value", None)) in (int, float) for part in parts)
         is_penalty = meaning(name) == "penalty" or re.search("alpha|^grid$", name.lower())
@@ -87,7 +100,7 @@ def fixed_penalties(nodes: Sequence[ast.AST]) -> dict[str, ast.expr]:
     return {"lam": numbers[0]} if len(numbers) == 1 and not found else found
 
 
-def _calls(node: ast.AST, names: str) -> bool:
+def _calls(node: ast.AST, names: str) -> TypeGuard[ast.Call]:
     return isinstance(node, ast.Call) and bool(re.search(rf"\b({names})$", name_of(node.func)))
 
 

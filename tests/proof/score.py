@@ -1,4 +1,4 @@
-"""Score the planted faults over 20 seeds, beside three alternatives: python -m tests.proof.score"""
+"""Score the planted faults on many seeds, beside three alternatives: python -m tests.proof.score"""
 
 import argparse
 import multiprocessing

@@ -529,6 +529,67 @@ class TakesTheDataTwice:
         self.w = slopes(X, y, self.alpha)
 
 
+def on_centred_columns(X, y, lam):
+    """X is assumed to be centred."""
+    return slopes(X, y - y.mean(), lam), y.mean()
+
+
+def on_standardised_columns(X_std, y, alpha):
+    rest = X_std.T @ X_std
+    np.fill_diagonal(rest, len(y) + alpha * (1 + FAULT))
+    return np.linalg.solve(rest, X_std.T @ y), y.mean(), len(y)
+
+
+def penalty_described_as_a_matrix(X, y, reg):
+    """reg: the penalty matrix."""
+    return np.linalg.solve(X.T @ X + reg * (1 + FAULT), X.T @ y)
+
+
+def penalty_as_a_power(X, y, level):
+    return slopes(X, y, 10**level)
+
+
+def penalty_as_a_logarithm(X, y, log_alpha):
+    return slopes(X, y, np.exp(log_alpha))
+
+
+def penalty_in_a_call(X, y):
+    return PlainRidge(alpha=2.0).fit(X, y).w
+
+
+class PlainRidge:
+    def __init__(self, alpha):
+        self.alpha = alpha
+
+    def fit(self, X, y):
+        self.w = slopes(X, y, self.alpha)
+        return self
+
+
+def residualize(y, confounds, lam):
+    return y - confounds @ slopes(confounds, y, lam)
+
+
+def sums_by_letters(G, b, total_x, total_y, n, alpha):
+    means, level = total_x / n, total_y / n
+    system = G - n * np.outer(means, means) + alpha * (1 + FAULT) * np.eye(len(G))
+    coef = np.linalg.solve(system, b - n * means * level)
+    return coef, level - means @ coef
+
+
+def each_group_counts_once(X, y, owners, alpha):
+    _, group, sizes = np.unique(owners, return_inverse=True, return_counts=True)
+    return centred(X, y, alpha, 1 / sizes[group])
+
+
+def on_some_columns(X, y, chosen, alpha):
+    return slopes(X[:, chosen], y, alpha)
+
+
+def kernel_and_its_size(K, y, n, lam):
+    return np.linalg.solve(K + lam * (1 + FAULT) * np.eye(n), y)
+
+
 # The same for rarer forms, of which the tests make only a few calls.
 RARER_FORMS = {
     **dict.fromkeys(
@@ -536,6 +597,8 @@ RARER_FORMS = {
             *(penalty_as_a_matrix, sums_in_a_dict, sums_in_a_tuple, penalty_in_a_namespace),
             *(penalty_in_a_dataclass, penalty_in_keywords, penalty_as_a_constant),
             *(grid_by_its_default, gcv_with_the_noise, sparse_only, every_iterate),
+            *(on_centred_columns, penalty_described_as_a_matrix, penalty_in_a_call),
+            *(penalty_as_a_power, penalty_as_a_logarithm),
         ],
         ("fit", None),
     ),
@@ -552,6 +615,8 @@ RARER_FORMS = {
     kernel_of_the_test_rows: ("predict", None),
     kernel_loo: ("loo", None),
     cv_by_splits: ("cv", None),
+    residualize: ("fitted", None),
+    kernel_and_its_size: ("kernel", None),
 }
 GUESSED_FORMS = {
     **dict.fromkeys(
@@ -559,6 +624,7 @@ GUESSED_FORMS = {
             *(second_penalty, penalty_factors, smoothing_operator, towards_a_prior),
             *(two_variances, shares_for_weights, one_table),
             *(on_some_rows, from_a_start, spares_a_constant),
+            *(sums_by_letters, each_group_counts_once, on_some_columns),
         ],
         ("fit", None),
     ),
