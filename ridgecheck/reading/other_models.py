@@ -10,18 +10,21 @@ import numpy as np
 
 from ridgecheck.arrays import Array, norm
 from ridgecheck.candidates.solver import Reply
-from ridgecheck.explain.probing import CLOSE, COMMON, identify, misfit
+from ridgecheck.explain.probing import CLOSE, COMMON, Call, identify, misfit
 from ridgecheck.operations import FIT
+from ridgecheck.problems.problem import Problem
 from ridgecheck.reading.calls import DESIGN
 from ridgecheck.reading.options import Option
 from ridgecheck.reading.searching import Search
 from ridgecheck.reading.trials import FIRST, SECOND, Example, posed
 
 Ask = Callable[..., Array | None]
+Recoding = Callable[[Array], Array]
+Posed = tuple[Problem, Array | None]
 # An iteration meets its conditions of optimality to within this share.
 SLACK = 0.02
 # Each with the sign of it in the code, the function that undoes it, and itself.
-RECODINGS: list[tuple[str, str, Callable[[Array], Array], Callable[[Array], Array]]] = [
+RECODINGS: list[tuple[str, str, Recoding, Recoding]] = [
     ("it fits the logarithm of y", "log", np.exp, np.log),
     ("it fits the logarithm of y", "log", np.expm1, np.log1p),
     ("it takes y for class labels", r"\* ?\S+ ?- ?1\b", lambda y: (y + 1) / 2, lambda y: 2 * y - 1),
@@ -35,10 +38,11 @@ def other_model(option: Option, search: Search) -> str:
     ask, results = partial(_ask, option, search), option.operation.results
     if "coef" in results and option.answer.rank == 1 and option.operation.penalty:
         kind = _by_optimality(ask) or _on_unit_rows(option, ask) or _resists_outliers(ask)
-        return kind or _on_another_y(option, search) or _on_some_rows(option, search)
+        kind = kind or _on_another_y(option, ask, search.source)
+        return kind or _on_some_rows(option, ask, search.source)
     if results == ("predictions",):
         kind = post_processed(option, search) or _curved(ask) * option.is_plausible
-        return kind or _resists_outliers(ask) or _on_another_y(option, search)
+        return kind or _resists_outliers(ask) or _on_another_y(option, ask, search.source)
     takes_rows = option.call.design == "X" and option.call.binding.slot(DESIGN)
     if results == ("alpha",) and takes_rows and _solves_some_kernel(option, ask):
         return "it returns the dual coefficients of a kernel that is not the linear one"
@@ -103,51 +107,56 @@ def _resists_outliers(ask: Ask) -> str:
     return ""
 
 
+def _on_both_examples(option: Option, pose: Callable[[Example, Problem], Posed]) -> list[Call]:
+    """Each problem that `pose` says was solved, with the answer; none unless both have one."""
+    pairs = [pose(sample, posed(option.operation, sample)) for sample in (FIRST, SECOND)]
+    calls = [(problem, Reply((got,))) for problem, got in pairs if got is not None]
+    return calls if len(calls) == len(pairs) else []
+
+
 def _on_unit_rows(option: Option, ask: Ask) -> str:
     """The length of a row is ignored, and on rows of length 1 it is ridge."""
-    calls = []
-    for sample in (FIRST, SECOND):
-        plain = posed(option.operation, sample)
+
+    def pose(sample: Example, plain: Problem) -> Posed:
         unit = plain.X / np.linalg.norm(plain.X, axis=1, keepdims=True)
         y = np.sign(plain.y - np.median(plain.y) + 1e-3)  # whose rows it may scale too
         got, again = ask(sample, X=unit, y=y), ask(sample, y=y)
         if got is None or again is None or not norm(got - again) < 1e-4 * norm(got):
-            return ""
-        calls.append((plain.but(X=unit, y=y), Reply((got,))))
-    return "it first scales each row to length 1" if identify(calls) else ""
+            return plain, None
+        return plain.but(X=unit, y=y), got
+
+    return "it first scales each row to length 1" * bool(identify(_on_both_examples(option, pose)))
 
 
-def _on_another_y(option: Option, search: Search) -> str:
+def _on_another_y(option: Option, ask: Ask, source: str) -> str:
     """Given a y that undoes what it does to y, it is ridge. It may take its predictions back."""
+
+    def pose(undo: Recoding, back: Recoding, sample: Example, plain: Problem) -> Posed:
+        small = plain.scaled(response=0.1)
+        got = ask(sample, y=undo(small.y))
+        with np.errstate(all="ignore"):
+            return small, None if got is None else back(got)
+
     for words, sign, undo, do in RECODINGS:
-        if not re.search(sign, search.source):
-            continue
-        backs: list[Callable[[Array], Array]] = [np.asarray, *[do] * (option.operation is not FIT)]
-        for back in backs:
-            calls = []
-            for sample in (FIRST, SECOND):
-                plain = posed(option.operation, sample).scaled(response=0.1)
-                if (got := _ask(option, search, sample, y=undo(plain.y))) is not None:
-                    with np.errstate(all="ignore"):
-                        calls.append((plain, Reply((back(got),))))
-            if len(calls) == 2 and any(misfit(calls, each) < CLOSE for each in COMMON):
+        backs: list[Recoding] = [np.asarray, *[do] * (option.operation is not FIT)]
+        for back in backs if re.search(sign, source) else ():
+            calls = _on_both_examples(option, partial(pose, undo, back))
+            if calls and any(misfit(calls, each) < CLOSE for each in COMMON):
                 return words
     return ""
 
 
-def _on_some_rows(option: Option, search: Search) -> str:
+def _on_some_rows(option: Option, ask: Ask, source: str) -> str:
     """It keeps a share of the rows for testing, and is ridge on the others."""
-    if not SPLITTING.search(search.source):
-        return ""
-    calls = []
-    for sample in (FIRST, SECOND):
-        plain, got = posed(option.operation, sample), _ask(option, search, sample)
-        moved = (_ask(option, search, sample, y=plain.y + row) for row in np.eye(sample.n))
+
+    def pose(sample: Example, plain: Problem) -> Posed:
+        got = ask(sample)
+        moved = (ask(sample, y=plain.y + row) for row in np.eye(sample.n))
         used = np.flatnonzero([not np.array_equal(each, got) for each in moved])  # type: ignore[arg-type]
-        if got is None or not sample.n / 3 < len(used) < sample.n - 1:
-            return ""
-        calls.append((plain.rows(used), Reply((got,))))
-    return "it fits only some of the rows, and keeps the others for testing" * bool(identify(calls))
+        return (plain.rows(used), got) if sample.n / 3 < len(used) < sample.n - 1 else (plain, None)
+
+    is_split = SPLITTING.search(source) and identify(_on_both_examples(option, pose))
+    return "it fits only some of the rows, and keeps the others for testing" * bool(is_split)
 
 
 def _by_optimality(ask: Ask) -> str:
