@@ -130,7 +130,7 @@ def _beyond_cutoffs(made: Judgement) -> bool:
     is_lower = norm(miss.comparison.got) <= (1 + REPEATS_WITHIN) * norm(
         miss.comparison.quantity.exact
     )
-    if is_lower and not made.problem.operation.needs_response:
+    if is_lower and made.problem.operation.is_from_an_inverse:
         singular = max(singular, level * expected.iteration_condition)
     is_intercept = miss.comparison.quantity.name == "intercept"
     if made.problem.operation.is_from_residuals:  # which are what is left of y after cancellation

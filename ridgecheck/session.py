@@ -78,7 +78,9 @@ def _under_each_objective(target: Target, plan: Plan, options: Options) -> Resul
     looks_further = results.flags and not options.learns and results.stopped != INTERRUPTED
     for flags in guesses(results.flags) if looks_further else ():
         other = replace(target.declaring(flags), pinned="")
-        outcome = _run(other, plan, replace(options, known=None), may_cut_short=False)
+        # A later guess is reported only if it passes.
+        again = replace(options, known=None, fail_fast=options.fail_fast or bool(results.other))
+        outcome = _run(other, plan, again, may_cut_short=False)
         if results.other is None or outcome.passed:
             results.other, results.flags = outcome, flags
         if outcome.verdict != "failed" or outcome.stopped == INTERRUPTED:

@@ -53,6 +53,15 @@ def other_convention(solver: Solver) -> Convention | None:
     choice = next((each for each in solver.declaration.supports if each.is_choice), None)
     if not telling(solver.declaration.supports):
         return _by_verdicts(solver, choice or next(iter(solver.declaration.supports)))
+    found = _by_numbers(solver)
+    with _declared(solver, convention=found):
+        other = _by_verdicts(solver, choice) if choice else None
+    if other and replace(other, criterion=found.criterion) == found:
+        return other
+    return None if found is solver.declaration.convention else found
+
+
+def _by_numbers(solver: Solver) -> Convention:
     declared = solver.declaration.convention
     # A fault in the weights, or in one operation, should not hide the convention.
     for operation in telling(solver.declaration.supports)[:2]:
@@ -63,8 +72,7 @@ def other_convention(solver: Solver) -> Convention | None:
                 return replace(match.convention, criterion=declared.criterion)
         if error <= LOOSE:
             break
-    other = _by_verdicts(solver, choice) if choice else None
-    return other if other and replace(other, criterion=declared.criterion) == declared else None
+    return declared
 
 
 def diagnose(
@@ -270,16 +278,19 @@ def _tolerance(
     solver: Solver, operations: Sequence[Operation], plan: Plan, wrong: list[Problem]
 ) -> float:
     """A tolerance under which the candidate passes. It is 0 if there is none, or if the candidate
-    is exact on an ordinary problem of some size, as no iterative solver is."""
+    is exact on an ordinary problem of some size, and may not iterate at all."""
     convention, needed = solver.declaration.convention, 0.0
     ordinary = [convention.restate(example(name, 100, 30, 200.0)) for name in operations]
     smaller = (convention.restate(example(name, 30, 20, 60.0)) for name in operations)
-    if any(
+    iterates = bool((reading := solver.declaration.reading) and reading.only_iterates)
+    if iterates or any(
         _is_inexact(solver, one) and _is_inexact(solver, other)
         for one, other in zip(ordinary, smaller, strict=True)
     ):
         with _declared(solver, accuracy=LOOSEST_TOLERANCE):
             needed = _needed(solver, chain(ordinary, wrong, _sample(solver, operations, plan)))
+            if iterates and needed == np.inf > _needed(solver, ordinary):
+                return LOOSEST_TOLERANCE  # the report then shows what stopping cannot explain
     if not 0 < needed < np.inf:
         return 0.0
     # The sample is small, so the worst that it shows gets a margin.

@@ -127,13 +127,24 @@ def _locate(
         # The sweep's own failures keep a line that is incidental to the trials from standing out.
         alike = [each.problem for each in rest[:: len(rest) // 8 + 1] if when.covers(each.problem)]
         passing = when.passing or ([] if when.is_confirmed else investigator.passing(law))
-        blame = contrast(solver, failing + alike * (not investigator.data), passing, slip.hint)
+        failing += alike * (not investigator.data)
+        blame = _beside_a_right_fit(investigator, law, failing) if not when.conditions else blame
+        blame = blame if blame.suspects else contrast(solver, failing, passing, slip.hint)
     finding.cause, finding.suspects, finding.no_suspect = (
         slip.words,
         list(blame.suspects),
         blame.remark,
     )
     return when, blame
+
+
+def _beside_a_right_fit(investigator: Investigator, law: Law, failing: list[Problem]) -> Blame:
+    """If the fit is right where another operation never is, the lines of that alone stand out."""
+    first = next(iter(investigator.solver.declaration.supports))
+    if law.operation is first or investigator.passing(law):
+        return Blame()
+    passing = investigator.passing(first.laws["matches_oracle"])
+    return contrast(investigator.solver, failing, passing, "")
 
 
 def _others(investigator: Investigator, law: Law, this: _Located) -> list[Witness]:

@@ -92,6 +92,9 @@ def df_reference(X: Array, y: Array, lam: float, **weights: Array) -> float:
 DF = Operation(
     name="df",
     known_as=r"\b(e?do?f|freedom)\b",
+    claimed_as=r"^(eff(ective)?_?)?(e?do?f|degrees_of_freedom)(_eff(ective)?)?_?$",
+    needs_response=False,
+    variants=("{} + 1", "len(y) - {}", "len(y) - {} + 1"),
     further=(PENALTY,),
     results=("df",),
     capabilities=USUAL_CAPABILITIES | {"per_feature_lam"},

@@ -76,7 +76,7 @@ def alpha_by_inverse(truth: Truth) -> float:
 DUAL = Operation(
     name="dual",
     is_from_residuals=True,
-    known_as="dual",
+    known_as=r"\bdual",
     further=(PENALTY,),
     results=("alpha",),
     capabilities=USUAL_CAPABILITIES | {"per_target_lam"},

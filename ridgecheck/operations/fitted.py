@@ -30,8 +30,10 @@ def fitted_reference(X: Array, y: Array, lam: float, **weights: Array) -> Array:
 FITTED = Operation(
     name="fitted",
     known_as=r"fitted|smooth|\bhat\b|residuali[sz]|(partial|regress)\w* out|deconfound",
+    claimed_as=r"^(fitted(_?values)?|y_?(hat|fit(ted)?)|resid(ual)?s?)_?$",
     summarises=PREDICT,
     rescalings=("y - {}",),
+    variants=("y - {}", "y + {}"),
     further=(PENALTY,),
     results=("fitted",),
     effort=PREDICT.effort._replace(problems=900),

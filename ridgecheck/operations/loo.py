@@ -54,6 +54,7 @@ def by_leverages(
 LOO = Operation(
     name="loo",
     known_as=LEAVES_ONE_OUT,
+    claimed_as=r"^loo(cv)?_?(resid|pred)\w*$",
     equivalents=("y - {}",),
     rescalings=("-{}",),
     further=(PENALTY,),

@@ -60,6 +60,7 @@ def _mean_square(slip: Callable[..., Array], problem: Problem, *rest: Any) -> Ar
 LOO_MSE = Operation(
     name="loo_mse",
     known_as=LOO.known_as,
+    claimed_as=r"^(loo(cv)?_?r?mse|press)_?$",
     summarises=LOO,
     equivalents=("{} / y.size", "{} ** 2"),
     further=(PENALTY,),

@@ -72,6 +72,7 @@ class Operation:
     most_columns: float = float("inf")  # in the user's own data
     has_one_answer: bool = True
     is_from_residuals: bool = False  # its result shrinks with the training residuals
+    is_from_an_inverse: bool = False  # of the whole system, with no right side
     refits: bool = False  # it fits subsets of the rows
     # Probing uses the first of these that a candidate has; None if the result tells too little.
     probing_order: int | None = None
@@ -87,6 +88,7 @@ class Operation:
     # be a fault, so it is not tried on a function in the documented form.
     equivalents: tuple[str, ...] = ()
     rescalings: tuple[str, ...] = ()
+    variants: tuple[str, ...] = ()  # other definitions, which a part of another result may follow
     # For a loss of digits, where the remedies for a fit do not apply.
     remedy: Remedy | None = None
     # The usual mistakes, each with the result that it gives.

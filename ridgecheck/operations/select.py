@@ -150,6 +150,11 @@ def _by_slip(
     return np.asarray(problem.lams[np.argmin([np.sum(each**2) for each in errors])])
 
 
+def _by_the_largest_error(problem: Problem, convention: Convention, right: Expected) -> Array:
+    (scores, *_) = _scores(problem, convention, right.rounding)[1]
+    return np.asarray(problem.lams[scores.values.argmax()])
+
+
 SELECT = Operation(
     name="select",
     in_words="its choice of penalty",
@@ -169,6 +174,7 @@ SELECT = Operation(
         "It chooses by a GCV that leaves out the intercept. Add 1 to its df.": partial(
             _by_slip, lambda slack, level: np.full(len(slack), np.mean(slack + level))
         ),
+        "It chooses the largest error. Take the least.": _by_the_largest_error,
         MISSING_LEVEL: partial(_by_slip, np.add),
     },
 )

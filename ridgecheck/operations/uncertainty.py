@@ -217,6 +217,7 @@ def uncertainty(
         forms=Forms(partial(_settle, is_sampling, list(slips.values())), (0, 1, 2)),
         other_shapes=_other_shapes,
         needs_response=False,
+        is_from_an_inverse=True,
         capabilities=USUAL_CAPABILITIES - {"multi_target"},
         effort=Effort(
             1000, 12, large=((1031, 19), (23, 271), (263, 131)), huge=((20_011, 31), (67, 1009))

@@ -51,6 +51,7 @@ class Call(NamedTuple):
     design: str = "X"  # or "K", or the name of a list of (X, y)
     by_rows: bool = False  # of such a list, each row is passed by itself
     looks_inside: bool = False  # its result is the function's own variables
+    peek: str = ""  # what is read after each batch
     score: tuple[str, str] | None = None  # the kind that it then returns, and the source of that
 
     def lines(self, subject: str) -> list[str]:
@@ -77,7 +78,9 @@ class Call(NamedTuple):
             if self.by_rows
             else f"X, y in {self.design}"
         )
-        lines.append(f"result = [model.{site.method}({arguments}) for {pairs}][-1]")
+        step = f"model.{site.method}({arguments})"
+        step = f"({step}, {self.peek})[0]" if self.peek else step
+        lines.append(f"result = [{step} for {pairs}][-1]")
         return [*lines, *[f"result = model.{site.then}()"] * bool(site.then)]
 
     @property
@@ -180,6 +183,9 @@ class Call(NamedTuple):
 
     def giving(self, values: Sequence[tuple[Slot, Value]]) -> "Call":
         return self._replace(binding=self.binding.giving(values))
+
+    def replacing(self, old: Value, new: Value) -> "Call":
+        return self.giving([(slot, new) for slot, value in self.binding.values if value == old])
 
     def _text(self, slot: Slot, value: Value) -> str:
         form = self.form

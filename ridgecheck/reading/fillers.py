@@ -77,6 +77,7 @@ _LABELS = Filler(
     "sum(at * np.isin(range(len(y)), rows) for at, rows in enumerate(folds))", is_guess=True
 )
 ONE_ROW_TO_A_FOLD = Filler("len(y)", is_guess=True)
+FEW_FOLDS = Filler("min(len(y), 5)", is_guess=True)
 OTHER_FOLDS = _SPLITS, _LABELS, ONE_ROW_TO_A_FOLD
 _NAMES = Filler("[f'x{{j}}' for j in range({p})]")
 _RESPONSE_NAME = Filler("'y'", is_guess=True)

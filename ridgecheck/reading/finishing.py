@@ -1,8 +1,9 @@
 """From the chosen reading of one result to all that is known about the call."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,10 +15,11 @@ from ridgecheck.explain.probing import COMMON, expect_example
 from ridgecheck.operations import FIT, OPERATIONS
 from ridgecheck.operations.predict import PREDICT
 from ridgecheck.operations.select import SELECT
+from ridgecheck.operations.tuned import TUNED
 from ridgecheck.reading.answers import Answer
 from ridgecheck.reading.calls import NEW_RESPONSE, ONE_IN_A_GRID, WEIGHT_MATRIX, WEIGHTS, Call
-from ridgecheck.reading.companions import companions
-from ridgecheck.reading.fillers import Filler
+from ridgecheck.reading.companions import companions, read_between_batches
+from ridgecheck.reading.fillers import FEW_FOLDS, ONE_ROW_TO_A_FOLD, Filler
 from ridgecheck.reading.forms import SPREADS
 from ridgecheck.reading.growth import growth
 from ridgecheck.reading.leaves import Leaf
@@ -76,7 +78,9 @@ def finished(search: Search, attempt: Attempt, chosen: Option) -> Reading:
     is_unweighted = main.answer.is_unweighted or main.call.form.centres
     call = main.call if is_unweighted else with_weights(main, search.run)
     adapters, supports, remarks = {}, None, list(_caveats(call, main.answer))
-    for option in (options := (main, *companions(search, attempt, chosen))):
+    weights = [pair for pair in call.binding.values if pair[1] in (WEIGHTS, WEIGHT_MATRIX)]
+    options = (main, *companions(search, attempt, chosen))
+    for option in map(partial(read_between_batches, search), options):
         if option.operation is PREDICT and (kind := post_processed(option, search)):
             if option is main:
                 raise not_ridge(search, kind)
@@ -85,8 +89,9 @@ def finished(search: Search, attempt: Attempt, chosen: Option) -> Reading:
         answer, many_are_right = with_many_targets(option, search.run)
         own = promised(search.subject, option, answer, many_are_right, search.run)
         supports = own if supports is None else supports
-        is_same_call = option.call.design == call.design
-        own_call = option.call._replace(binding=call.binding) if is_same_call else option.call
+        own_call = option.call.giving(weights * (option.call.design == call.design))
+        if not option.operation.refits:  # whose large problems are too large for that
+            own_call = own_call.replacing(ONE_ROW_TO_A_FOLD, FEW_FOLDS)
         adapter = Adapter.of(own_call, answer, search.variable)
         is_plain = answer.is_verbatim and _has_documented_weights(call)
         adapters[option.operation] = adapter._replace(source="") if is_plain else adapter
@@ -103,10 +108,22 @@ def finished(search: Search, attempt: Attempt, chosen: Option) -> Reading:
         remark=" ".join(remarks),
         never_meets_zero=call.has_own_penalty and not call.offers_zero,
         scores_new_rows=bool(call.binding.slot(NEW_RESPONSE)),
-        looks_inside=call.looks_inside,
+        limits=tuple(_limits(options)),
         growth=growth(search, call),
         **_traits(search),
     )
+
+
+def _limits(options: Sequence[Option]) -> Iterator[str]:
+    operations = [each.operation for each in options]
+    if options[0].call.looks_inside:
+        yield "the score that it returns was checked on data of ordinary scale only"
+    if any(
+        ONE_ROW_TO_A_FOLD in each.call.binding.fillers and each.operation.refits for each in options
+    ):
+        yield "its folds were checked with one row to each only"
+    if TUNED in operations and SELECT not in operations:
+        yield "which penalty it chooses was not checked"
 
 
 def _caveats(call: Call, answer: Answer) -> Iterator[str]:
@@ -143,6 +160,7 @@ def _has_documented_weights(call: Call) -> bool:
 def _traits(search: Search) -> dict[str, Any]:
     return {
         "may_iterate": search.may_iterate,
+        "only_iterates": search.only_iterates,
         "speaks_of_ones": bool(COLUMN_OF_ONES.search(search.source)),
         "may_refuse_by_nan": bool(re.search(r"\b(nan|NA|NA_real_)\b", search.source, re.I)),
     }

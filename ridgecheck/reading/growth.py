@@ -57,7 +57,7 @@ def _lines(search: "Search", call: Call, sample: Example) -> int:
         is_ours = frame.f_globals.get("__name__", "").startswith("ridgecheck.")
         return None if is_ours or is_installed(frame.f_code.co_filename) else line
 
-    if "for " not in search.source or sys.gettrace():
+    if sys.gettrace():
         return 0
     sys.settrace(entered)
     try:

@@ -94,6 +94,11 @@ SCORE = re.compile(r"loo|cv|err|mse|score|press|loss|crit|risk|best|val|^[eg]$",
 SCALES = re.compile(r"std|scale|sig|spread|norms|(?:^|_)[xy]?(?:sds?|s)_?[xy]?$", re.I)
 CENTRES = re.compile(r"mean|mu|cent|bar|avg|^(?:xm|mx|m)_?$", re.I)
 HELD_OUT = re.compile(r"fold|array_split|_val(id\w*)?\b", re.I)
+ITERATING = re.compile(
+    r"\b(lsqr|lsmr|cg|cgs|bicg\w*|minres|l?gmres|minimize|least_squares|LBFGS)\(|"
+    r"\b(if|while)\b.*[<>].*tol"
+)
+FACTORISING = re.compile(r"(solve\w*|inv|lstsq|chol\w*|svd|eigh|qr|Ridge\w*)\(")
 SCALING = re.compile(r"std|[Ss]cale|[Ss]tandardi")
 COLUMN_OF_ONES = re.compile(r"\bones\b|\b1s\b|intercept|bias|constant|offset", re.I)
 

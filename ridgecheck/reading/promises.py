@@ -1,5 +1,5 @@
-"""The capabilities that a name, an annotation, a demand for a 2-D y or an estimator's tags
-promise."""
+"""The capabilities that a name, an annotation, a docstring, a demand for a 2-D y or an estimator's
+tags promise."""
 
 import inspect
 import re
@@ -16,6 +16,7 @@ from ridgecheck.reading.calls import DESIGN, RESPONSE, WEIGHT_MATRIX, WEIGHTS, C
 from ridgecheck.reading.names import meaning
 from ridgecheck.reading.options import Option
 from ridgecheck.reading.trials import FIRST, Run
+from ridgecheck.reading.wishes import offers_many_targets
 
 Rerun = Callable[..., Run]
 # Two runs of an iteration from random starts agree to this share.
@@ -103,6 +104,12 @@ def promised(
     if many_are_right is not None and option.call.form.y_as:
         found.add("multi_target")
     if many_are_right and response and re.search(r"Y|(targets|outputs|responses)$", response.name):
+        found.add("multi_target")
+    if (
+        many_are_right is not None
+        and response
+        and offers_many_targets(response.name, binding.site.text)
+    ):
         found.add("multi_target")
     for name, pattern in (("sparse", "sparse|csr|csc|spmatrix|sparray"), ("float32", "float32")):
         if design and re.search(pattern, design.annotation):

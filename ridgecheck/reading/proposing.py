@@ -33,7 +33,7 @@ from ridgecheck.reading.fillers import (
 from ridgecheck.reading.forms import SPREADS, Container, Form, containers, shapes
 from ridgecheck.reading.names import compact, meaning
 from ridgecheck.reading.sites import BESIDE_A_FIT
-from ridgecheck.reading.wishes import asks_for_centring
+from ridgecheck.reading.wishes import asks_for_centring, places_asked_for
 
 if TYPE_CHECKING:
     from ridgecheck.candidates.loading import Target
@@ -76,7 +76,16 @@ def prepared(call: Call, error: str) -> Iterator[Call]:
         for spreads in ("", *SPREADS):
             yield call._replace(form=form._replace(centres=True, spreads=spreads))
     if not error or re.search("ones|intercept|bias", error):
-        yield from (call._replace(form=form._replace(ones=each)) for each in PLACES)
+        places = places_asked_for(call.binding.site.text)
+        yield from (call._replace(form=form._replace(ones=each)) for each in places)
+
+
+def with_single_rows(call: Call) -> Iterator[Call]:
+    """What comes of its own folds can be judged only where those are single rows."""
+    for slot in call.binding.site.slots:
+        is_count = re.fullmatch(f"{FOLD_COUNT}|folds|k", compact(slot.name))
+        if is_count and type(slot.default) is int and slot is not call.binding.slot(PENALTY):
+            yield call.giving([(slot, ONE_ROW_TO_A_FOLD)])
 
 
 def place_of_ones(target: "Target") -> str:
@@ -120,11 +129,8 @@ def _variants(call: Call) -> Iterator[Call]:
     yield call
     if call.binding.site.is_update:
         yield call._replace(by_rows=True)
-    for slot in call.binding.site.slots * (call.penalty in ("lam", "lams")):
-        # What comes of its own folds can be judged only where those are single rows.
-        is_count = re.fullmatch(f"{FOLD_COUNT}|folds|k", compact(slot.name))
-        if is_count and type(slot.default) is int and slot is not call.binding.slot(PENALTY):
-            yield call.giving([(slot, ONE_ROW_TO_A_FOLD)])
+    if call.penalty in ("lam", "lams"):
+        yield from with_single_rows(call)
     for slot, value in call.binding.values:
         yield from (call.giving([(slot, other)]) for other in VARIANTS.get(value, ()))
     design, response = map(call.binding.slot, (DESIGN, RESPONSE))

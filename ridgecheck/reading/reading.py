@@ -57,9 +57,10 @@ class Reading:
     remark: str = ""
     cause: str = ""  # of wrong answers, if the trial calls showed one
     may_iterate: bool = False  # it has a parameter such as a tolerance
+    only_iterates: bool = False  # its text shows an iteration, and no other method
     may_refuse_by_nan: bool = False
     scores_new_rows: bool = False
-    looks_inside: bool = False  # what is judged is not what it returns
+    limits: tuple[str, ...] = ()  # on what a pass means, for the headline
     speaks_of_ones: bool = False
     never_meets_zero: bool = False  # its users cannot pass a penalty, and its own are positive
     growth: Growth | None = None  # if it loops over entries in Python

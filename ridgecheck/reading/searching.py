@@ -33,7 +33,9 @@ from ridgecheck.reading.holders import opened
 from ridgecheck.reading.leaves import Leaf, Walker
 from ridgecheck.reading.names import (
     COEFFICIENTS,
+    FACTORISING,
     HELD_OUT,
+    ITERATING,
     ITERATION,
     SCALING,
     SCORE,
@@ -138,9 +140,13 @@ class Search:
 
     @property
     def may_iterate(self) -> bool:
-        """It has a parameter such as a tolerance."""
+        """It has a parameter such as a tolerance, or shows that it iterates."""
         slots = [slot for binding in self.bindings[:1] for slot in binding.site.slots]
-        return any(ITERATION.search(compact(slot.name)) for slot in slots)
+        return self.only_iterates or any(ITERATION.search(compact(slot.name)) for slot in slots)
+
+    @property
+    def only_iterates(self) -> bool:
+        return bool(ITERATING.search(self.source)) and not FACTORISING.search(self.source)
 
     @cached_property
     def squeezes(self) -> bool:

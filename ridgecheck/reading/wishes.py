@@ -35,9 +35,31 @@ def logarithm_asked_for(name: str, text: str) -> str:
     return "log" * bool(re.search(rf"\bexp\({own}\)", text))
 
 
+def places_asked_for(text: str) -> list[str]:
+    """Where a column of ones may go: in either place, unless it names just one."""
+    names = {"first": "first|leading|0th|prepend", "last": "last|trailing|final|append"}
+    ones = r"(ones|1s|1's|bias|intercept|constant)"
+    named = [
+        place
+        for place, name in names.items()
+        if re.search(rf"(?=.*\b({name})\w*\W+(\w+\W+){{0,2}}col)(?=.*\b{ones})", _prose(text), re.I)
+    ]
+    return named or list(names)
+
+
+def offers_many_targets(name: str, text: str) -> bool:
+    """Of the parameter that takes y."""
+    shape = r"[(\[]\w+, ?(?!1\b)\w+[)\]]"
+    many = r"multi(ple)?[- ]?(output|target|response)"
+    return bool(re.search(shape, _description(name, text)) or re.search(many, _prose(text), re.I))
+
+
+def _prose(text: str) -> str:
+    return "\n".join(each[1] for each in re.findall(r"(?s)(\"{3}|'{3})(.*?)\1", text))
+
+
 def _description(name: str, text: str) -> str:
     """What a docstring's list of parameters says of one."""
     opening = rf"^[ \t#*-]*(:param |@param )?{re.escape(name)}\b ?(:|--?|(?=\())"
     entry = opening + r"(?P<words>.*(\n +[^\s:]+ [^\s:(][^:\n]*$)?)"  # perhaps on a second line
-    prose = "\n".join(each[1] for each in re.findall(r"(?s)(\"{3}|'{3})(.*?)\1", text))
-    return " ".join(each["words"] for each in re.finditer(entry, prose, re.M))
+    return " ".join(each["words"] for each in re.finditer(entry, _prose(text), re.M))

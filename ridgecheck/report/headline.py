@@ -86,8 +86,7 @@ def _limits(results: Results) -> list[str]:
     reading = declaration.reading
     if reading and not results.target.operation and FIT not in declaration.supports:
         limits.append(f"read as {' and '.join(map(str, declaration.supports))}")
-    if reading and reading.looks_inside:
-        limits.append("the score that it returns was checked on data of ordinary scale only")
+    limits += reading.limits if reading and results.passed else ()
     is_cut = results.plan.is_swept and results.plan.profile == "default"
     if reading and reading.growth and is_cut and results.passed:
         limits.append("the largest problems were cut down, since it loops in Python")
