@@ -144,7 +144,8 @@ def _beside_a_right_fit(investigator: Investigator, law: Law, failing: list[Prob
     if law.operation is first or investigator.passing(law):
         return Blame()
     passing = investigator.passing(first.laws["matches_oracle"])
-    return contrast(investigator.solver, failing, passing, "")
+    blame = contrast(investigator.solver, failing, passing, "")
+    return blame if isinstance(blame.mark, Statement) else Blame()
 
 
 def _others(investigator: Investigator, law: Law, this: _Located) -> list[Witness]:

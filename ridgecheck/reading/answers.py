@@ -164,3 +164,6 @@ def in_own_units(
         yield from (answer._replace(scales=scale, means=mean) for scale, mean in pairs)
     if not (scales or call.takes_weights):
         yield from (answer._replace(scales=each, means=MEANS) for each in spreads)
+        if not (answer.intercept_at or answer.second):  # y may be standardised too
+            both = (f"({each} / y{each[1:]}[..., None])" for each in spreads)
+            yield from (answer._replace(scales=each, means=MEANS) for each in both)

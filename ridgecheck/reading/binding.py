@@ -29,6 +29,7 @@ from ridgecheck.reading.fillers import (
     NEW_FRAME,
     OTHER_ROWS,
     ROW_NUMBERS,
+    SIZES,
     Filler,
     derived,
     neutral,
@@ -150,7 +151,7 @@ def _cost(slot: Slot, role: str, site: Site) -> float | None:
     is_text = isinstance(slot.default, str | bool) or (
         re.search(r"\b(str|Path|bool)\b", slot.annotation) and not is_array
     )
-    is_used_as_one = slot.name in site.shifts or (suggested and is_grid(slot.default))
+    is_used_as_one = slot.name in site.uses.shifts or (suggested and is_grid(slot.default))
     if role == PENALTY and is_used_as_one and suggested in ("", "setting"):
         return None if is_text else UNNAMED - 0.5
     if suggested in ("file", "setting") or is_text:
@@ -191,11 +192,16 @@ def completions(binding: Binding) -> list[Binding]:
     missing = [slot for slot in binding.site.slots if slot.is_required and slot[:2] not in given]
     if missing and binding.misnames:
         return []
-    choices = product(*(neutral(slot, binding.site) or _as_data(slot, binding) for slot in missing))
+    choices = product(*(_offers(slot, binding) for slot in missing))
     return [
         binding.giving(list(zip(missing, choice, strict=True)))._replace(missing=())
         for choice in islice(choices, MOST_COMPLETIONS)
     ]
+
+
+def _offers(slot: Slot, binding: Binding) -> tuple[Value, ...]:
+    sizes = SIZES * (slot.name in binding.site.uses.sizes and not meaning(slot.name))
+    return *(neutral(slot, binding.site) or _as_data(slot, binding)), *sizes
 
 
 def beyond_guessing(binding: Binding) -> list[str]:
@@ -210,9 +216,9 @@ def _as_data(slot: Slot, binding: Binding) -> tuple[Value, ...]:
     or new rows, and an index may be that of every row or column. Trial calls can confirm it."""
     if again := [role for other, role in binding.values if other.name == slot.name]:
         return (again[0],)
-    if slot.name in binding.site.indices and not meaning(slot.name):
+    if slot.name in binding.site.uses.indices and not meaning(slot.name):
         return ROW_NUMBERS, COLUMN_NUMBERS
-    is_open = slot.name in binding.site.operands and meaning(slot.name) in ("", "X", "y")
+    is_open = slot.name in binding.site.uses.operands and meaning(slot.name) in ("", "X", "y")
     roles = (OTHER_ROWS,) if binding.slot(WEIGHTS) else (WEIGHTS, OTHER_ROWS)
     return roles * is_open
 

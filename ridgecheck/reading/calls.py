@@ -81,7 +81,8 @@ class Call(NamedTuple):
         step = f"model.{site.method}({arguments})"
         step = f"({step}, {self.peek})[0]" if self.peek else step
         lines.append(f"result = [{step} for {pairs}][-1]")
-        return [*lines, *[f"result = model.{site.then}()"] * bool(site.then)]
+        last = f"result = model.{site.then}({self._arguments('then', subject)})"
+        return [*lines, *[last] * bool(site.then)]
 
     @property
     def essence(self) -> object:

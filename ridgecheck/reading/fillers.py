@@ -86,6 +86,7 @@ NEW_FRAME = Filler("pandas.DataFrame(X_new).add_prefix('x').assign(y=0.0)", "fra
 OTHER_ROWS = Filler("X_new", "matrix", True)
 ROW_NUMBERS = Filler("np.arange(len(y))", is_guess=True)
 COLUMN_NUMBERS = Filler("list(range({p}))", is_guess=True)
+SIZES = COLUMNS, Filler("{p} - 1", is_guess=True), ROWS._replace(is_guess=True)
 GRAM, MOMENTS = Filler("{X}.T @ {X}", "matrix"), Filler("{X}.T @ {y}", "like y")
 _SUM = "(?:s|sum|total)"
 _COUNT = "(?:n|num|nb)"
@@ -105,7 +106,7 @@ _DERIVED = {
     r"uty": Filler(f"{_SVD}[0].T @ {{y}}", "like y"),
     r"e(ig(en)?)?val(ue)?s": Filler(f"{_EIGH}[0]", "vector"),
     r"e(ig(en)?)?vec(tor)?s": Filler(f"{_EIGH}[1]", "matrix"),
-    rf"n|m|count|{_COUNT}(samples?|rows|obs|train|points|examples)": ROWS,
+    rf"n|m|count|observations|{_COUNT}(samples?|rows|obs|train|points|examples)": ROWS,
     rf"p|d|dim|{_COUNT}(feat\w*|cols|columns|dims?|inputs?)": Filler("{p}"),
     r"(in(put)?|feat(ure)?|state)(dim|size|features)": Filler("{p}"),
     rf"(d|dim|{_COUNT})in|dx": Filler("{p}"),
@@ -181,8 +182,10 @@ def switched_off(slot: Slot, site: Site) -> Filler | None:
     """A recursive filter calls its forgetting factor `lam`, and has another for its penalty."""
     name, default = compact(slot.name), slot.default
     is_share = slot.is_required or (isinstance(default, float) and 0.9 <= default <= 1)
-    is_rate = re.fullmatch(r"la?mb?d?a?|gamma|decay|mu|rho", name) and slot.name not in site.shifts
-    if is_share and is_rate and site.shifts and re.search(r"forget|\bRLS\b", site.text, re.I):
+    is_rate = (
+        re.fullmatch(r"la?mb?d?a?|gamma|decay|mu|rho", name) and slot.name not in site.uses.shifts
+    )
+    if is_share and is_rate and site.uses.shifts and re.search(r"forget|\bRLS\b", site.text, re.I):
         name = "forgetting"
     found = (each for names, each in SWITCHED_OFF.items() if re.fullmatch(names, name))
     return next(found, None) if slot.is_required or isinstance(default, Real) else None

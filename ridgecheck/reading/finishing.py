@@ -20,7 +20,7 @@ from ridgecheck.reading.answers import Answer
 from ridgecheck.reading.calls import NEW_RESPONSE, ONE_IN_A_GRID, WEIGHT_MATRIX, WEIGHTS, Call
 from ridgecheck.reading.companions import companions, read_between_batches
 from ridgecheck.reading.fillers import FEW_FOLDS, ONE_ROW_TO_A_FOLD, Filler
-from ridgecheck.reading.forms import SPREADS
+from ridgecheck.reading.forms import MEANS
 from ridgecheck.reading.growth import growth
 from ridgecheck.reading.leaves import Leaf
 from ridgecheck.reading.names import COLUMN_OF_ONES
@@ -142,7 +142,7 @@ def _caveats(call: Call, answer: Answer) -> Iterator[str]:
     if call.form.centres:
         kind = "standardised" if call.form.spreads else "centred"
         yield f"Its text asks for {kind} columns, so it is given those. On others it is wrong."
-    elif answer.scales in SPREADS:
+    elif answer.scales and answer.means == MEANS:
         yield (
             "Its coefficients are for standardised columns, and it does not return the scales. "
             "They are wrong for X as it is."

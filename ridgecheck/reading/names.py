@@ -98,7 +98,7 @@ ITERATING = re.compile(
     r"\b(lsqr|lsmr|cg|cgs|bicg\w*|minres|l?gmres|minimize|least_squares|LBFGS)\(|"
     r"\b(if|while)\b.*[<>].*tol"
 )
-FACTORISING = re.compile(r"(solve\w*|inv|lstsq|chol\w*|svd|eigh|qr|Ridge\w*)\(")
+FACTORISING = re.compile(r"(solve\w*|inv|lstsq|chol\w*|svd|eigh|\bqr|Ridge\w*)\(")
 SCALING = re.compile(r"std|[Ss]cale|[Ss]tandardi")
 COLUMN_OF_ONES = re.compile(r"\bones\b|\b1s\b|intercept|bias|constant|offset", re.I)
 

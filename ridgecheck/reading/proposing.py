@@ -64,7 +64,7 @@ def proposed(
                 yield from (one for one in _variants(call) if not one.lacks_columns)
 
 
-def prepared(call: Call, error: str) -> Iterator[Call]:
+def prepared(call: Call, error: str, has_intercept: bool) -> Iterator[Call]:
     """The same call, on columns that the caller has prepared. `error` is what it raised."""
     form, design = call.form, call.binding.slot(DESIGN)
     is_sure = all(re.match("has|include", name) for name in call.guesses)
@@ -75,7 +75,7 @@ def prepared(call: Call, error: str) -> Iterator[Call]:
     if is_asked and call.design == "X" and not call.takes_weights:
         for spreads in ("", *SPREADS):
             yield call._replace(form=form._replace(centres=True, spreads=spreads))
-    if not error or re.search("ones|intercept|bias", error):
+    if not has_intercept and (not error or re.search("ones|intercept|bias", error)):
         places = places_asked_for(call.binding.site.text)
         yield from (call._replace(form=form._replace(ones=each)) for each in places)
 

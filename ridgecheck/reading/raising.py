@@ -14,7 +14,8 @@ from ridgecheck.reading.calls import DESIGN, RESPONSE, UNNAMED, Call
 from ridgecheck.reading.searching import Attempt, Search
 from ridgecheck.reading.trials import FIRST, posed
 
-SQUARE = FIRST._replace(n=5, p=5)
+# The second is square once it has a column of ones.
+SQUARES = FIRST._replace(n=5, p=5), FIRST._replace(n=6, p=5)
 # No argument is to blame for these.
 OWN_FAULT = re.compile(
     r"^(NameError|UnboundLocalError)|^AttributeError: (module|`np\.)|(was|now|been) removed"
@@ -89,7 +90,10 @@ def _fails_its_own_type(attempt: Attempt) -> bool:
 
 def _fits_a_square(search: Search, call: Call) -> bool:
     """Then it has mixed up rows and columns."""
-    run = search.run(call, SQUARE)
-    if run.error or call.design != "X" or call.form.as_kernel or call.form.ones:
+    if call.design != "X" or call.form.as_kernel or call.form.ones:
         return False
-    return any(answers(FIT, (SQUARE.p,), call, search.leaves(call, run), False, SQUARE.n))
+    runs = (run for each in SQUARES if not (run := search.run(call, each)).error)
+    return any(
+        any(answers(FIT, (run.sample.p,), call, search.leaves(call, run), False, run.sample.n))
+        for run in runs
+    )

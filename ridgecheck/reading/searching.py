@@ -53,7 +53,7 @@ if TYPE_CHECKING:
 
 # Once a call has given something like an answer, so many more that return are looked at.
 FURTHER_CALLS = 8
-MOST_RETURNING = 24
+MOST_RETURNING, MOST_CALLS = 24, 4000
 TAKEN = re.compile(
     r"X|K|y|lams?|X_new|folds|[Gg]amma|share|ends|batches|datasets|pair|np|copy|types|scipy|unittest|ridgecheck|model|result|theta|given|each|row|part"
 )
@@ -193,7 +193,10 @@ class Search:
                     anchor = call.essence
                 if (further := further - (not attempt.error)) < 0 and anchor:
                     return
-                queue += prepared(call, attempt.error)
+                if len(self.attempts) >= MOST_CALLS:
+                    return
+                has_intercept = any(each.answer.second for each in attempt.eligible)
+                queue += prepared(call, attempt.error, has_intercept)
 
     def _calls(self, among: list[Binding]) -> Iterator[Call]:
         named = [

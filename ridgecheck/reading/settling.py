@@ -9,6 +9,7 @@ from ridgecheck.conventions import Convention
 from ridgecheck.errors import UsageError
 from ridgecheck.explain.probing import EXACT, LOOSE
 from ridgecheck.operations import FIT, OPERATIONS
+from ridgecheck.reading.calls import UNNAMED
 from ridgecheck.reading.finishing import DOCUMENTED, as_documented, documented, finished, raising
 from ridgecheck.reading.forms import torch_tensors
 from ridgecheck.reading.iterating import descent, divergence
@@ -141,11 +142,21 @@ def _bears_out_its_guess(option: Option) -> bool:
     return bool(option.call.guesses) and is_telling and option.common.error < LOOSE
 
 
+def _has_a_penalty(search: Search, option: Option) -> bool:
+    """A parameter that neither its name nor its place makes one must at least act on the result."""
+    call = option.call
+    if call is search.usual_call or call.binding.penalty_cost < UNNAMED or call.penalty == "lams":
+        return True
+    heavier = search.run(call, FIRST, lam=50 * FIRST.lam).values(option.answer)
+    return not (heavier and np.allclose(heavier[0], option.values[0][0], 1e-6, 1e-12))
+
+
 def _wrong(search: Search, scored: list[Scored]) -> Reading:
     """No reading gives a ridge answer, so the most natural one is judged."""
     natural = _pairs(search.attempts, "judgeable") or [
         pair for pair in _pairs(search.attempts, "eligible") if _bears_out_its_guess(pair[1])
     ]
+    natural = [pair for pair in natural if _has_a_penalty(search, pair[1])]
     natural.sort(
         key=lambda pair: (
             not pair[1].common.error < NEAR,

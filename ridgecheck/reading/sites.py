@@ -10,9 +10,9 @@ from textwrap import dedent
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from ridgecheck.reading.names import ITERATION, meaning
-from ridgecheck.reading.uses import indices, nodes_of, operands, shifts
+from ridgecheck.reading.uses import Uses, nodes_of
 
-Owner: TypeAlias = Literal["call", "constructor", "instance", "module", "body"]
+Owner: TypeAlias = Literal["call", "constructor", "instance", "then", "module", "body"]
 
 BESIDE_A_FIT = 20.0  # the cost of a method for more data, where another takes all of them
 FITTING = re.compile(r"fit|train|solve|learn|estimat|regress|ridge|closed|normal_eq|^run|^compute$")
@@ -23,7 +23,7 @@ FINISHING = re.compile(r"^(solve|finali[sz]e|finish|compute|result|estimate|fit)
 NOT_FITTING = re.compile(
     r"^_(?!_call__)|predict|score|loss|cost|error|mse|r2|gradient$|grad$|plot|show|print|save|load|"
     r"write|dump|export|delete|remove|transform|^set_|^get_params|eval|split|partial|"
-    r"lasso|l1|elastic|logistic"
+    r"lasso|l1|elastic|logistic|(step|epoch)$"
 )
 
 
@@ -66,9 +66,7 @@ class Site(NamedTuple):
     then: str = ""  # a method that is called after the last of them
     yields: bool = False
     text: str = ""  # of the subject
-    operands: frozenset[str] = frozenset()  # names that its text only computes with
-    indices: frozenset[str] = frozenset()  # those that it only picks or groups entries by
-    shifts: frozenset[str] = frozenset()  # and those that scale an identity matrix
+    uses: Uses = Uses()
 
     def setting(self, name: str) -> Any:
         return next((slot.default for slot in self.slots if slot.name == name), None)
@@ -94,11 +92,8 @@ def sites(subject: Any) -> list[Site]:
     nodes = nodes_of(text := source_text(subject))
     # A generator with such a loop may never end.
     yields = inspect.isgeneratorfunction(subject) and ast.While not in map(type, nodes)
-    computed, picking, shifted = operands(nodes), indices(nodes), shifts(nodes)
-    return [
-        site._replace(yields=yields, text=text, operands=computed, indices=picking, shifts=shifted)
-        for site in _sites(subject)
-    ]
+    uses = Uses.of(nodes)
+    return [site._replace(yields=yields, text=text, uses=uses) for site in _sites(subject)]
 
 
 def _sites(subject: Any) -> list[Site]:
@@ -137,20 +132,25 @@ def _sites(subject: Any) -> list[Site]:
 
 
 def _updates(subject: Any) -> Iterator[tuple[str, tuple[Slot, ...], str]]:
-    """The method that takes more data, its parameters, and any that must then be called."""
+    """The method that takes more data, the parameters of both, and any that must then be called."""
     methods = {
         name: slots_of(getattr(subject, name))[inspect.isclass(subject) :]
         for name in dir(subject)
         if (UPDATING.search(name) or FINISHING.search(name)) and not name.startswith("_")
         if inspect.isfunction(inspect.getattr_static(subject, name, None))
     }
-    then = (name for name, slots in methods.items() if FINISHING.search(name) and not slots)
+    finishers = (
+        (name, tuple(slot._replace(owner="then") for slot in slots))
+        for name, slots in methods.items()
+        if FINISHING.search(name) and not {"X", "y"} & {meaning(slot.name) for slot in slots}
+    )
+    then, further = next(finishers, ("", ()))
     for name, slots in methods.items():
         required = {meaning(slot.name) for slot in slots if slot.is_required}
         is_step = any(ITERATION.search(slot.name) for slot in slots if slot.is_required)
         takes_data = {"X", "y"} <= required or (name == "partial_fit" and len(slots) > 1)
         if UPDATING.search(name) and takes_data and not is_step:
-            yield name, slots, next(then, "")
+            yield name, (*slots, *further), then
             return
 
 

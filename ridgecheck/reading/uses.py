@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import lru_cache
-from typing import TypeGuard
+from typing import NamedTuple, TypeGuard
 
 from ridgecheck.reading.names import meaning
 
@@ -28,29 +28,33 @@ def name_of(node: ast.AST) -> str:
     return ast.unparse(node).removeprefix("self.") if is_named else ""
 
 
-def operands(nodes: Sequence[ast.AST]) -> frozenset[str]:
-    """The names that it computes with, and that never come near any text."""
-    sums = (
-        each for each in nodes if isinstance(each, ast.BinOp) and isinstance(each.op, ARITHMETIC)
-    )
-    return _names_in(sums) - _names_in(filter(_makes_text, nodes))
+class Uses(NamedTuple):
+    """Names, by what is done with them. Those of the first three kinds never come near text."""
 
+    operands: frozenset[str] = frozenset()  # it computes with them
+    indices: frozenset[str] = frozenset()  # it picks or groups entries by them
+    sizes: frozenset[str] = frozenset()  # of a new array
+    shifts: frozenset[str] = frozenset()  # they scale an identity matrix, as a penalty does
 
-def indices(nodes: Sequence[ast.AST]) -> frozenset[str]:
-    """Likewise those by which it picks or groups the entries of an array."""
-    picks = [each.slice for each in nodes if isinstance(each, ast.Subscript)]
-    picks = [part for each in picks for part in getattr(each, "elts", [each])]
-    groups = (each.args[0] for each in nodes if _calls(each, "unique") and each.args)
-    return frozenset(map(name_of, (*picks, *groups))) - _names_in(filter(_makes_text, nodes))
+    @classmethod
+    def of(cls, nodes: Sequence[ast.AST]) -> "Uses":
+        def first_arguments(functions: str) -> list[ast.expr]:
+            return [each.args[0] for each in nodes if _calls(each, functions) and each.args]
+
+        written = _names_in(filter(_makes_text, nodes))
+        sums = (each for each in nodes if isinstance(getattr(each, "op", None), ARITHMETIC))
+        picks = [each.slice for each in nodes if isinstance(each, ast.Subscript)]
+        picks = [part for each in picks for part in getattr(each, "elts", [each])]
+        return cls(
+            _names_in(sums) - written,
+            frozenset(map(name_of, picks + first_arguments("unique"))) - written,
+            _names_in(first_arguments(f"{IDENTITY}|zeros|ones")) - written,
+            _names_in(filter(None, map(_factor_of_identity, nodes))),
+        )
 
 
 def _names_in(nodes: Iterable[ast.AST]) -> frozenset[str]:
     return frozenset(name_of(part) for node in nodes for part in ast.walk(node)) - {""}
-
-
-def shifts(nodes: Sequence[ast.AST]) -> frozenset[str]:
-    """The names that multiply or divide an identity matrix, as a penalty does."""
-    return _names_in(filter(None, map(_factor_of_identity, nodes)))
 
 
 def _makes_text(node: ast.AST) -> bool:

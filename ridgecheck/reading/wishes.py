@@ -50,7 +50,7 @@ def places_asked_for(text: str) -> list[str]:
 def offers_many_targets(name: str, text: str) -> bool:
     """Of the parameter that takes y."""
     shape = r"[(\[]\w+, ?(?!1\b)\w+[)\]]"
-    many = r"multi(ple)?[- ]?(output|target|response)"
+    many = r"(multi(ple)?[- ]?|\bn_)(output|target|response)"
     return bool(re.search(shape, _description(name, text)) or re.search(many, _prose(text), re.I))
 
 
