@@ -74,7 +74,7 @@ def find_cliff(solver: Solver, made: Judgement, look: Look) -> str:
     return ""
 
 
-def _nudged(problem: Problem, expected: Expected, copy: int) -> Problem:
+def nudged(problem: Problem, expected: Expected, copy: int) -> Problem:
     """Other units, which change every rounding but keep zeros, ties and the conditioning."""
     step = copy * sqrt(2 * expected.rounding.precision.unit) * 0.7390851
     return problem.scaled(1 + step, 1 + step * 1.6180339)
@@ -94,10 +94,10 @@ def _repeats(made: Judgement, again: Reply) -> bool:
     shapes = ([values.shape for values in reply.values] for reply in (again, made.reply))
     if again.failure or next(shapes) != next(shapes):
         return True
-    return _same_error(made, made.expected.compare(again.values))
+    return has_the_same_error(made, made.expected.compare(again.values))
 
 
-def _same_error(made: Judgement, others: Sequence[Comparison]) -> bool:
+def has_the_same_error(made: Judgement, others: Sequence[Comparison]) -> bool:
     worst = made.miss(Grade.STABLE).comparison
     other = others[[each is worst for each in made.comparisons].index(True)]
     error, again = (np.ravel(each.got - each.quantity.exact) for each in (worst, other))
@@ -105,15 +105,17 @@ def _same_error(made: Judgement, others: Sequence[Comparison]) -> bool:
     return not norm((error - again)[known]) > REPEATS_WITHIN * norm(error[known])
 
 
+def cutoff_level(made: Judgement) -> float:
+    roundoffs = max(CUTOFF_ROUNDOFFS * max(made.problem.X.shape), ORTHOGONAL_ROUNDOFFS)
+    return roundoffs * made.expected.rounding.precision.unit
+
+
 def _beyond_cutoffs(made: Judgement) -> bool:
     """Whether an error is more than a cutoff or a deflation at the level of rounding could cause.
 
     Those are cliffs too, but where the Gram matrix itself has no digits left to lose.
     """
-    expected, (n, p) = made.expected, made.problem.X.shape
-    level = (
-        max(CUTOFF_ROUNDOFFS * max(n, p), ORTHOGONAL_ROUNDOFFS) * expected.rounding.precision.unit
-    )
+    expected, level = made.expected, cutoff_level(made)
     # The relative error that they may cause, and how near the Gram matrix is to having no digits.
     reach = singular = 0.0 if expected.solved else level * expected.condition
     beside_ones = 0.0  # an intercept's error goes with the size of the slopes, not with its own
@@ -179,9 +181,9 @@ def _confirmed(hard: Problem, easy: Problem, look: Look, jump: float) -> Problem
     copy, or else another on the very same input."""
     first, again = look(hard), look(hard)
     lowest, highest = min(height(first), height(again)), -np.inf
-    is_erratic = not _same_error(first, again.comparisons)
+    is_erratic = not has_the_same_error(first, again.comparisons)
     for copy in range(1, COPIES + 1):
-        above, below = (look(_nudged(each, first.expected, copy)) for each in (hard, easy))
+        above, below = (look(nudged(each, first.expected, copy)) for each in (hard, easy))
         lowest, highest = min(lowest, height(above)), max(highest, height(below))
         if lowest - highest < jump or not _beyond_cutoffs(above):
             return None
@@ -190,7 +192,7 @@ def _confirmed(hard: Problem, easy: Problem, look: Look, jump: float) -> Problem
             norm(exact - other) > max(norm(exact), norm(other)) / 2
         ):  # they were held to different readings
             return None
-        if not (is_erratic or _same_error(first, above.comparisons)):
+        if not (is_erratic or has_the_same_error(first, above.comparisons)):
             return None
     return hard
 

@@ -19,6 +19,7 @@ from ridgecheck.candidates.solver import FATAL, RETURNED_NONE, Declaration, Fail
 from ridgecheck.cliffs import find_cliff
 from ridgecheck.conventions import Convention
 from ridgecheck.errors import NoVerdict
+from ridgecheck.fallbacks import falls_back
 from ridgecheck.problems.problem import Problem
 from ridgecheck.refusals import DECLINES, declined
 
@@ -245,13 +246,18 @@ def _require_clear_rank(solver: Solver, made: Judgement) -> None:
 def _earned(solver: Solver, made: Judgement) -> Judgement:
     """A loss is put down to rounding only if the solver degrades as rounding does. An iteration
     stops abruptly by its nature, and is held to its promise instead."""
-    stopped = made.is_iterative and made.excuse != BROKE_DOWN
-    if stopped or not (where := find_cliff(solver, made, partial(_look, solver))):
+    look = partial(_look, solver)
+    if made.is_iterative and made.excuse != BROKE_DOWN:
+        return made
+    if where := find_cliff(solver, made, look):
+        charge = f"{CLIFF} as {where}, where rounding would lose digits gradually"
+    elif falls_back(made, look):
+        charge = f"{CLIFF} to one wrong answer, where rounding would give noise, or an exception"
+    else:
         return made
     miss = made.miss(Grade.STABLE)
     # A mended solver is far more accurate than this, and a snippet should then pass.
     allowed = max(miss.error / 100, miss.bound) if miss.error < np.inf else 1e300
-    charge = f"{CLIFF} as {where}, where rounding would lose digits gradually"
     return _charged(made, miss.comparison, allowed, charge)
 
 

@@ -26,6 +26,7 @@ from ridgecheck.reading.calls import (
 )
 from ridgecheck.reading.fillers import (
     COLUMN_NUMBERS,
+    MOMENTS,
     NEW_FRAME,
     OTHER_ROWS,
     ROW_NUMBERS,
@@ -154,7 +155,8 @@ def _cost(slot: Slot, role: str, site: Site) -> float | None:
     is_used_as_one = slot.name in site.uses.shifts or (suggested and is_grid(slot.default))
     if role == PENALTY and is_used_as_one and suggested in ("", "setting"):
         return None if is_text else UNNAMED - 0.5
-    if suggested in ("file", "setting") or is_text:
+    is_a_sum = role == RESPONSE and derived(slot, site) == MOMENTS
+    if suggested in ("file", "setting") or is_text or is_a_sum:
         return None
     wanted = {DESIGN: {"X": 0.0, "batches": 0.0, "K": 0.5}, RESPONSE: {"y": 0.0}}.get(
         role, {"penalty": 0.0, "perhaps penalty": 1.0 + ("alpha" not in slot.name) / 2}

@@ -183,7 +183,7 @@ class Call(NamedTuple):
         return any(value in (WEIGHTS, WEIGHT_MATRIX) for _, value in self.binding.values)
 
     def giving(self, values: Sequence[tuple[Slot, Value]]) -> "Call":
-        return self._replace(binding=self.binding.giving(values))
+        return self._replace(binding=self.binding.giving(values)) if values else self
 
     def replacing(self, old: Value, new: Value) -> "Call":
         return self.giving([(slot, new) for slot, value in self.binding.values if value == old])

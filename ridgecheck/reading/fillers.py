@@ -195,6 +195,8 @@ def derived(slot: Slot, site: Site) -> Filler | None:
     name = compact(slot.name)
     if name == "s" and not any(compact(each.name).startswith(("u", "v")) for each in site.slots):
         return None
+    if re.fullmatch("rhs|cross|b", name) and any("gram" in each.name for each in site.slots):
+        return MOMENTS
     if name == "data" and "DataFrame" in slot.annotation:
         return _FRAME
     return next((each for names, each in _DERIVED.items() if re.fullmatch(names, name)), None)

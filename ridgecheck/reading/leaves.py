@@ -10,7 +10,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ridgecheck.arrays import Array
 from ridgecheck.candidates.marshalling import to_numpy_source
+from ridgecheck.operations.covariance import COVARIANCE
 from ridgecheck.reading.forms import Form
 from ridgecheck.reading.names import COEFFICIENTS, INTERCEPT, meaning
 from ridgecheck.reading.sites import slots_of
@@ -18,6 +20,7 @@ from ridgecheck.reading.sites import slots_of
 DEEPEST = 3
 MOST_PARTS = 60
 HISTORY = re.compile(r"hist|iterates|traj")
+WORTH_ASKING = COEFFICIENTS, INTERCEPT, COVARIANCE.claimed_as
 NOT_PREDICTING = re.compile(
     r"^_(?!_call__)|fit|train|score|transform|scal|norm|standard|plot|proba"
 )
@@ -90,7 +93,8 @@ class Walker:
             if isinstance(value, dict) and ("x0" in value or 0 in value):  # by column
                 text = f"np.array([*{source}.values()])"
             if (array := np.asarray(self._evaluate(text))).dtype.kind in "fiu" and array.size:
-                return text, array.shape
+                is_single = isinstance(value, list) and _came_from_float32(array)
+                return f"np.float32({text})" if is_single else text, array.shape
         return None
 
     def _parts(self, source: str, value: Any, names: Sequence[str]) -> Iterator[tuple[str, str]]:
@@ -140,6 +144,11 @@ class Walker:
         return not (is_plain or inspect.ismodule(value) or inspect.isclass(value))
 
 
+def _came_from_float32(array: Array) -> bool:
+    """A list has no type to say so."""
+    return bool(np.all(np.float32(array) == array) and np.all(array * 2**12 % 1))
+
+
 def _scales(part: Any) -> bool:
     return hasattr(part, "inverse_transform") and not hasattr(part, "predict")
 
@@ -157,7 +166,7 @@ def _may_predict(model: Any, name: str) -> bool:
 
 
 def _attributes(source: str, value: Any) -> Iterator[tuple[str, str]]:
-    """Those that are stored, and properties and getters that are named as coefficients."""
+    """Those that are stored, and properties and getters that are named as part of a fit."""
     stored = [*getattr(value, "_fields", ()), *getattr(value, "__dict__", ())]
     stored += [*getattr(value, "__slots__", ())]
     stored += [each.name for each in fields(value)] if is_dataclass(value) else []
@@ -166,7 +175,7 @@ def _attributes(source: str, value: Any) -> Iterator[tuple[str, str]]:
             yield f"{source}.{name}", name
     for name in dir(type(value)):
         member = inspect.getattr_static(value, name, None)
-        if name not in stored and (COEFFICIENTS.search(name) or INTERCEPT.search(name)):
+        if name not in stored and any(re.search(each, name) for each in WORTH_ASKING):
             if isinstance(member, property):
                 yield f"{source}.{name}", name
             elif inspect.isfunction(member) and not re.match(

@@ -96,9 +96,9 @@ CENTRES = re.compile(r"mean|mu|cent|bar|avg|^(?:xm|mx|m)_?$", re.I)
 HELD_OUT = re.compile(r"fold|array_split|_val(id\w*)?\b", re.I)
 ITERATING = re.compile(
     r"\b(lsqr|lsmr|cg|cgs|bicg\w*|minres|l?gmres|minimize|least_squares|LBFGS)\(|"
-    r"\b(if|while)\b.*[<>].*tol"
+    r"\b(if|while)\b.*[<>].*tol|solver ?= ?.(sparse_cg|saga?|lsqr|lbfgs)"
 )
-FACTORISING = re.compile(r"(solve\w*|inv|lstsq|chol\w*|svd|eigh|\bqr|Ridge\w*)\(")
+FACTORISING = re.compile(r"(solve\w*|inv|lstsq|chol\w*|svd|eigh|\bqr)\(|Ridge\w*\((?!.*solver)")
 SCALING = re.compile(r"std|[Ss]cale|[Ss]tandardi")
 COLUMN_OF_ONES = re.compile(r"\bones\b|\b1s\b|intercept|bias|constant|offset", re.I)
 
@@ -115,8 +115,9 @@ def meaning(name: str) -> Meaning:
 
 
 def words(name: str) -> str:
-    """`ridgeLOO_score` gives `ridge loo score`."""
-    return re.sub(r"[\W_]+", " ", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)).lower().strip()
+    """`ridgeLOO_score` gives `ridge loo score`, and `Zte` gives `z te`."""
+    seams = r"(?<=[a-z])(?=[A-Z])|(?<=^\w)(?=(tr|te|va|val|train|test)$)"
+    return re.sub(r"[\W_]+", " ", re.sub(seams, " ", name)).lower().strip()
 
 
 def is_unseen(name: str) -> bool:

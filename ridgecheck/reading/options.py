@@ -155,21 +155,26 @@ def _follows(value: Array, flipped: Array, factor: float) -> bool:
     )
 
 
-def without_hiding(options: Sequence[Option], leaves: Sequence[Leaf]) -> Iterator[Option]:
-    """Leave out the readings that pass over something that claims to be part of the answer."""
+def without_hiding(
+    options: Sequence[Option], leaves: Sequence[Leaf], earlier: Sequence[Option]
+) -> Iterator[Option]:
+    """Leave out the readings that pass over something that claims to be part of the answer, in
+    this call or in an `earlier` form of it."""
     predictions = [leaf for leaf in leaves if leaf.is_prediction]
     fits = [each for each in options if each.operation.may_return_intercept]
     as_returned = (each for each in fits if each.call.form.centres or not each.answer.means)
     claimed = [each.answer.second for each in as_returned if _claims_intercept(each, predictions)]
-    named = {each.operation for each in options if COEFFICIENTS.search(each.answer.leaf.name)}
+    named = [each for each in (*options, *earlier) if COEFFICIENTS.search(each.answer.leaf.name)]
     centred = [each for each in fits if _has_its_centre(each)]
     for option in options:
         answer, operation = option.answer, option.operation
         is_slopes_only = option in fits and not (answer.second or answer.intercept_at)
         if centred and is_slopes_only and "*" not in answer.transform:  # y's scale is not undone
             continue
-        must_be_named = "coef" in operation.results and operation in named
-        if must_be_named and not COEFFICIENTS.search(answer.leaf.name):
+        rivals = (each.answer.leaf.name for each in named if each.operation is operation)
+        if "coef" in operation.results and any(
+            _outranks(each, answer.leaf.name) for each in rivals
+        ):
             continue
         if (
             option not in fits
@@ -180,6 +185,11 @@ def without_hiding(options: Sequence[Option], leaves: Sequence[Leaf]) -> Iterato
             or (not claimed and _may_be_intercept(option))
         ):
             yield option
+
+
+def _outranks(coefficients: str, other: str) -> bool:
+    """What is named as the coefficients is what callers use, and a public name before another."""
+    return not COEFFICIENTS.search(other) or other.startswith("_") > coefficients.startswith("_")
 
 
 def _seconds(option: Option) -> list[float]:

@@ -224,10 +224,15 @@ class Search:
         if call.supposes_weights:
             found = [each for each in found if counts_rows(each, self.run)]
         options = sorted(
-            without_hiding([each for each in found if each.values[0]], leaves),
+            without_hiding([each for each in found if each.values[0]], leaves, self._promised),
             key=lambda each: (list(OPERATIONS).index(each.operation.name), each.answer.cost),
         )
         return self._ranked(Attempt(call, "", leaves, options))
+
+    @property
+    def _promised(self) -> list[Option]:
+        """The most natural reading of each call so far that gave something like an answer."""
+        return [each.judgeable[0] for each in self.attempts if each.is_promising]
 
     def leaves(self, call: Call, run: Run) -> list[Leaf]:
         walker = Walker(run.evaluate, call.form, len(GRID))
@@ -269,10 +274,13 @@ class Search:
     def _ranked(self, attempt: Attempt) -> Attempt:
         """The name decides what it computes, then the shape. Any other operation has to be right
         to be believed, since there are too many vectors and numbers that it might be instead."""
+        # A form that garbles what the function is named after does not leave just its fit.
+        is_more = any(not each.operation.is_usual for each in self._promised)
         options = [
             each
             for each in attempt.options
             if not (self._has_another_criterion(each) or _fits_by_chance(each))
+            if not (is_more and each.operation.is_usual)
         ]
         named = [each for each in options if self._is_named(each.operation)]
         usual = [each for each in options if each.operation.is_usual]

@@ -263,7 +263,8 @@ class Aim:
         if site.kind == "multiple":
             self._starts.append(sketches[0])
             self._turns += sketches[:2]
-        return sketches
+        # Under a heavy penalty the fit goes with the sums, so a lost block shows in float32 too.
+        return [*sketches, *(each.but({"share": 30}) for each in sketches[-2:-1])]
 
 
 def _differs(now: Gauge | None, before: Gauge) -> bool:

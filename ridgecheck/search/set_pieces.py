@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping
 from itertools import product
 
-from ridgecheck.operations import Operation
+from ridgecheck.operations import FIT, Operation
 from ridgecheck.problems.sketches import ZERO_IN_THE_GRID, Sketch
 from ridgecheck.problems.structures import OF_OTHER_ARGUMENTS
 
@@ -36,3 +36,8 @@ def _settings(operation: Operation) -> Iterator[Mapping[str, float]]:
             yield shape | {"per_feature_lam": 1, "targets": targets}
     for (rows, columns), name in product(SHAPES, OF_OTHER_ARGUMENTS):
         yield {"rows": rows, "columns": columns, name: 1}
+    # Rounding swallows the penalty, so a factorisation fails and any fallback is taken.
+    for rows, columns in ((5, 14), (3, 9), (8, 21)) * (operation is FIT):
+        yield {"rows": rows, "columns": columns, "share": 1e-19}
+    for rows, columns in ((14, 5), (30, 12)) * (operation is FIT):
+        yield {"rows": rows, "columns": columns, "share": 1e-19, "collinearity": 1e12}

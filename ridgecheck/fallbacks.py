@@ -1,0 +1,55 @@
+"""Telling a breakdown from a wrong answer that is put in its place, such as zeros in an `except`.
+
+Where the Gram matrix has no digits left, a fit may be lost in the weak directions of X. It is not
+lost in the strong ones, unless by noise, which changes with the last digits of the input.
+"""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from math import hypot, sqrt
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ridgecheck.arrays import norm
+from ridgecheck.cliffs import COPIES, Look, cutoff_level, has_the_same_error, nudged
+from ridgecheck.errors import NoVerdict
+
+if TYPE_CHECKING:
+    from ridgecheck.judge import Judgement
+
+
+def falls_back(made: Judgement, look: Look) -> bool:
+    if not _is_lost_in_strong_directions(made):
+        return False
+    copies = (look(nudged(made.problem, made.expected, copy)) for copy in range(1, COPIES + 1))
+    with suppress(NoVerdict):
+        return all(
+            _is_lost_in_strong_directions(each) and has_the_same_error(made, each.comparisons)
+            for each in copies
+        )
+    return False
+
+
+def _is_lost_in_strong_directions(made: Judgement) -> bool:
+    """A cutoff on the Gram matrix drops directions whose singular value s is below sqrt(level) |X|.
+    Each moves Z'Z b by s |y| at most. Beside a column of ones, |X| includes that, and eliminating
+    the intercept multiplies by 1 + |mean|. A backward error adds level |X|^2 |b|. The solver may
+    work in other units of the columns than the penalty does."""
+    if not (made.comparisons and made.is_finite and made.expected.solved):
+        return False
+    first, truth = made.comparisons[0], made.expected.solved[0]
+    design, (n, p) = truth.design, made.problem.X.shape
+    is_plain = made.problem.sample_weight is None and first.got.shape == (p,)
+    if not (is_plain and first.quantity.name == "coef"):
+        return False
+    X, has_ones = design.X[:, :p], design.free_intercept or design.ones_column
+    scale = 1.0 if design.scale is None else design.scale[:p]
+    level, size = cutoff_level(made), hypot(design.raw_norm, sqrt(n) * has_ones)
+    with np.errstate(all="ignore"):
+        means = X.mean(axis=0) * has_ones
+        Z = (X - means) / size
+        moved = norm(Z.T @ (Z @ (scale * (first.got - first.quantity.exact))))
+        cut = sqrt(level * p) * truth.raw_response / size + level * norm(scale * first.got)
+        return bool(moved > cut * (1 + norm(means)) * design.scale_spread**2)
