@@ -94,10 +94,10 @@ def _repeats(made: Judgement, again: Reply) -> bool:
     shapes = ([values.shape for values in reply.values] for reply in (again, made.reply))
     if again.failure or next(shapes) != next(shapes):
         return True
-    return has_the_same_error(made, made.expected.compare(again.values))
+    return _same_error(made, made.expected.compare(again.values))
 
 
-def has_the_same_error(made: Judgement, others: Sequence[Comparison]) -> bool:
+def _same_error(made: Judgement, others: Sequence[Comparison]) -> bool:
     worst = made.miss(Grade.STABLE).comparison
     other = others[[each is worst for each in made.comparisons].index(True)]
     error, again = (np.ravel(each.got - each.quantity.exact) for each in (worst, other))
@@ -181,7 +181,7 @@ def _confirmed(hard: Problem, easy: Problem, look: Look, jump: float) -> Problem
     copy, or else another on the very same input."""
     first, again = look(hard), look(hard)
     lowest, highest = min(height(first), height(again)), -np.inf
-    is_erratic = not has_the_same_error(first, again.comparisons)
+    is_erratic = not _same_error(first, again.comparisons)
     for copy in range(1, COPIES + 1):
         above, below = (look(nudged(each, first.expected, copy)) for each in (hard, easy))
         lowest, highest = min(lowest, height(above)), max(highest, height(below))
@@ -192,7 +192,7 @@ def _confirmed(hard: Problem, easy: Problem, look: Look, jump: float) -> Problem
             norm(exact - other) > max(norm(exact), norm(other)) / 2
         ):  # they were held to different readings
             return None
-        if not (is_erratic or has_the_same_error(first, above.comparisons)):
+        if not (is_erratic or _same_error(first, above.comparisons)):
             return None
     return hard
 

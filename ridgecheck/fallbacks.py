@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ridgecheck.arrays import norm
-from ridgecheck.cliffs import COPIES, Look, cutoff_level, has_the_same_error, nudged
+from ridgecheck.arrays import Array, norm
+from ridgecheck.cliffs import COPIES, REPEATS_WITHIN, Look, cutoff_level, nudged
 from ridgecheck.errors import NoVerdict
 
 if TYPE_CHECKING:
@@ -21,35 +21,37 @@ if TYPE_CHECKING:
 
 
 def falls_back(made: Judgement, look: Look) -> bool:
-    if not _is_lost_in_strong_directions(made):
+    if (lost := _lost_in_strong_directions(made)) is None:
         return False
     copies = (look(nudged(made.problem, made.expected, copy)) for copy in range(1, COPIES + 1))
     with suppress(NoVerdict):
         return all(
-            _is_lost_in_strong_directions(each) and has_the_same_error(made, each.comparisons)
-            for each in copies
+            again is not None and norm(again - lost) < REPEATS_WITHIN * norm(lost)
+            for again in map(_lost_in_strong_directions, copies)
         )
     return False
 
 
-def _is_lost_in_strong_directions(made: Judgement) -> bool:
-    """A cutoff on the Gram matrix drops directions whose singular value s is below sqrt(level) |X|.
+def _lost_in_strong_directions(made: Judgement) -> Array | None:
+    """Z'Z times the error, if that is more than rounding explains.
+
+    A cutoff on the Gram matrix drops directions whose singular value s is below sqrt(level) |X|.
     Each moves Z'Z b by s |y| at most. Beside a column of ones, |X| includes that, and eliminating
     the intercept multiplies by 1 + |mean|. A backward error adds level |X|^2 |b|. The solver may
     work in other units of the columns than the penalty does."""
     if not (made.comparisons and made.is_finite and made.expected.solved):
-        return False
+        return None
     first, truth = made.comparisons[0], made.expected.solved[0]
     design, (n, p) = truth.design, made.problem.X.shape
     is_plain = made.problem.sample_weight is None and first.got.shape == (p,)
     if not (is_plain and first.quantity.name == "coef"):
-        return False
+        return None
     X, has_ones = design.X[:, :p], design.free_intercept or design.ones_column
     scale = 1.0 if design.scale is None else design.scale[:p]
     level, size = cutoff_level(made), hypot(design.raw_norm, sqrt(n) * has_ones)
     with np.errstate(all="ignore"):
         means = X.mean(axis=0) * has_ones
         Z = (X - means) / size
-        moved = norm(Z.T @ (Z @ (scale * (first.got - first.quantity.exact))))
+        moved: Array = Z.T @ (Z @ (scale * (first.got - first.quantity.exact)))
         cut = sqrt(level * p) * truth.raw_response / size + level * norm(scale * first.got)
-        return bool(moved > cut * (1 + norm(means)) * design.scale_spread**2)
+        return moved if norm(moved) > cut * (1 + norm(means)) * design.scale_spread**2 else None

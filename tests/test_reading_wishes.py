@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy.sparse.linalg import lsqr
 
 from ridgecheck import Candidate, UsageError
 from tests.checking import explained, quick, read, remark, verdicts
@@ -126,3 +127,41 @@ def test_new_rows_pass_through_the_scaler_that_comes_with_a_model(slip):
         return Ridge(slip * alpha).fit(scaler.transform(X), y), scaler
 
     assert verdicts(train, standardize="population") == {"predict": slip == 1}
+
+
+@pytest.mark.parametrize("spared", [0, -1])
+def test_a_column_of_ones_goes_where_the_docstring_says(spared):
+    def normal_equation(A, y, alpha):
+        """The first column of A holds ones."""
+        penalty = np.full(A.shape[1], float(alpha))
+        penalty[spared] = 0
+        return np.linalg.solve(A.T @ A + np.diag(penalty), A.T @ y)
+
+    assert verdicts(normal_equation) == {"fit": spared == 0}
+
+
+@pytest.mark.parametrize("axis", [0, None])
+def test_many_targets_are_swept_if_the_docstring_offers_them(axis):
+    def ridge(X, y, alpha):
+        """y : (n,) or (n, k)"""
+        coef = slopes(X - X.mean(axis=0), y, alpha)
+        return coef, y.mean(axis=axis) - X.mean(axis=0) @ coef
+
+    assert quick(ridge, only="matches_oracle").passed == (axis == 0)
+
+
+def test_an_iteration_without_a_parameter_for_it_is_judged_under_a_tolerance():
+    def ridge(X, y, lam):
+        return lsqr(X, y, damp=lam**0.5)[0]
+
+    assert "UNDECLARED TOLERANCE" in repr(explained(ridge))
+
+
+def test_an_iteration_behind_a_direct_solve_is_offered_no_tolerance():
+    def ridge(X, y, lam):
+        if X.shape[1] > 2:
+            return lsqr(X, y, damp=lam**0.5, iter_lim=2)[0]
+        return np.linalg.solve(X.T @ X + lam * np.eye(X.shape[1]), X.T @ y)
+
+    assert "--accuracy" not in repr(report := explained(ridge))
+    assert report.verdict == "failed"

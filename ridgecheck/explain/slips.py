@@ -14,7 +14,7 @@ from ridgecheck.candidates.solver import Solver
 from ridgecheck.conventions import Convention
 from ridgecheck.errors import NoVerdict
 from ridgecheck.explain.diagnosis import choices
-from ridgecheck.explain.probing import COMMON, expect_example
+from ridgecheck.explain.probing import COMMON, LOOSE, expect_example, misfit
 from ridgecheck.judge import LOOSE_SHARE, Judgement, expect, graded, prepare
 from ridgecheck.operations import Operation
 from ridgecheck.problems.dials import least_penalty
@@ -127,10 +127,11 @@ def _slips(solver: Solver, calls: list[Judgement]) -> Iterator[Slip]:
 def _slips_of_a_choice(solver: Solver, operation: Operation) -> Iterator[Slip]:
     """A few wrong choices fit many rules, so it must follow one on a range of fine grids."""
     calls, declared = choices(solver, operation), solver.declaration.convention
-    conventions = (each for each in (declared, *COMMON) if each.intercept == "free")
+    conventions = declared, *(each for each in COMMON if each.intercept == "free")
     for convention, (words, spoil) in product(conventions, operation.slips.items()):
         slipped = (spoil(each, convention, expect_example(each, convention)) for each, _ in calls)
-        if calls and all(map(np.allclose, slipped, (reply.values[0] for _, reply in calls))):
+        follows = all(map(np.allclose, slipped, (reply.values[0] for _, reply in calls)))
+        if follows and misfit(calls, convention) > LOOSE:
             yield Slip(words)
 
 

@@ -274,8 +274,12 @@ class Search:
     def _ranked(self, attempt: Attempt) -> Attempt:
         """The name decides what it computes, then the shape. Any other operation has to be right
         to be believed, since there are too many vectors and numbers that it might be instead."""
-        # A form that garbles what the function is named after does not leave just its fit.
-        is_more = any(not each.operation.is_usual for each in self._promised)
+        # A form that garbles a part that says what it is does not leave just the fit.
+        is_more = any(
+            each.operation.known_as
+            and re.search(each.operation.known_as, words(each.answer.leaf.name))
+            for each in self._promised
+        )
         options = [
             each
             for each in attempt.options

@@ -590,6 +590,25 @@ def kernel_and_its_size(K, y, n, lam):
     return np.linalg.solve(K + lam * (1 + FAULT) * np.eye(n), y)
 
 
+class SolvedAfterwards:
+    def __init__(self):
+        self.seen = []
+
+    def add(self, X, y):
+        self.seen.append((X, y))
+
+    def solve(self, alpha):
+        return slopes(*map(np.concatenate, zip(*self.seen, strict=True)), alpha)
+
+
+def gram_and_right_side(gram, rhs, ridge):
+    return np.linalg.solve(gram + ridge * (1 + FAULT) * np.eye(len(rhs)), rhs)
+
+
+def with_its_last_index(X, y, alpha, last):
+    return np.linalg.solve(X.T @ X + alpha * (1 + FAULT) * np.eye(last + 1), X.T @ y)
+
+
 # The same for rarer forms, of which the tests make only a few calls.
 RARER_FORMS = {
     **dict.fromkeys(
@@ -615,6 +634,8 @@ RARER_FORMS = {
     kernel_of_the_test_rows: ("predict", None),
     kernel_loo: ("loo", None),
     cv_by_splits: ("cv", None),
+    SolvedAfterwards: ("stream", None),
+    gram_and_right_side: ("fit", None),
     residualize: ("fitted", None),
     kernel_and_its_size: ("kernel", None),
 }
@@ -624,7 +645,7 @@ GUESSED_FORMS = {
             *(second_penalty, penalty_factors, smoothing_operator, towards_a_prior),
             *(two_variances, shares_for_weights, one_table),
             *(on_some_rows, from_a_start, spares_a_constant),
-            *(sums_by_letters, each_group_counts_once, on_some_columns),
+            *(sums_by_letters, each_group_counts_once, on_some_columns, with_its_last_index),
         ],
         ("fit", None),
     ),

@@ -284,6 +284,10 @@ def select_by(loo, weighted=True):
     return select
 
 
+def fitted_from_residuals(X, y, lam):
+    return y - (y - X @ fits.svd(X, y, lam))
+
+
 def fitted_by(predict):
     return lambda X, y, lam, w: predict(X, y, lam, X, w)
 
@@ -456,6 +460,7 @@ OPERATIONS = {
         "stable",
     ),
     "fitted_by_svd": (alone("fitted", fitted_by(predict_by_svd)), "direct"),
+    "fitted_from_residuals": (Candidate(fitted=fitted_from_residuals), "textbook"),
     "fitted_by_inverse": (alone("fitted", fitted_by(predict_by_inverse)), "textbook"),
     "loo_mse_by_svd": (alone("loo_mse", loo_mse_by(loo_by_svd)), "direct"),
     "loo_mse_by_inverse": (alone("loo_mse", loo_mse_by(loo_by(hat_by_inverse))), "textbook"),

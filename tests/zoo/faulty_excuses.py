@@ -249,6 +249,30 @@ def float32_step_behind_a_float64_result(X, y, lam):
     return svd(X.astype(np.float32), y.astype(np.float32), lam).astype(float)
 
 
+# Where a factorisation fails.
+
+
+def falling_back(name, instead, dtype=float):
+    def fit(X, y, lam):
+        X, y = X.astype(dtype), y.astype(dtype)
+        system = X.T @ X + dtype(lam) * np.eye(X.shape[1], dtype=dtype)
+        try:
+            return sl.cho_solve(sl.cho_factor(system), X.T @ y)
+        except np.linalg.LinAlgError:
+            return instead(system, X.T @ y)
+
+    FAULTS[name] = Candidate(fit=fit)
+
+
+falling_back("zeros_if_cholesky_fails", lambda A, b: 0 * b)
+falling_back("zeros_if_cholesky_fails_in_float32", lambda A, b: 0 * b, np.float32)
+falling_back("diagonal_if_cholesky_fails", lambda A, b: b / A.diagonal())
+falling_back(
+    "large_jitter_if_cholesky_fails",
+    lambda A, b: np.linalg.solve(A + 1e-3 * A.trace() * np.eye(len(A)), b),
+)
+
+
 # Where there was no verdict.
 
 
