@@ -2,6 +2,7 @@
 
 import json
 import os
+import pickle
 import signal
 import subprocess
 import sys
@@ -15,7 +16,7 @@ import pytest
 from ridgecheck import check
 from ridgecheck.candidates import isolated
 from ridgecheck.candidates.loading import Target
-from ridgecheck.operations import FIT
+from ridgecheck.operations import FIT, LAWS
 from ridgecheck.problems.examples import example
 from tests.zoo.correct_fits import svd
 
@@ -210,3 +211,7 @@ def test_nothing_survives_when_the_harness_is_killed(folder):
     process.kill()
     process.communicate()
     assert survivors(folder) == []
+
+
+def test_a_worker_can_send_back_a_law_that_failed():
+    assert all(pickle.loads(pickle.dumps(law)) is law for law in LAWS.values())

@@ -169,4 +169,5 @@ def test_a_list_of_float32_numbers_is_judged_in_float32(slip):
     def export(X, y, alpha):
         return {"coef": np.float32(slip * slopes(X, y, alpha)).tolist()}
 
-    assert verdicts(export) == {"fit": slip == 1}
+    report = quick(export, only="matches_oracle")
+    assert (report.passed, report.precision) == (slip == 1, "float32")

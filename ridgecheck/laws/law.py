@@ -112,6 +112,10 @@ class Law:
     uses: tuple[Operation, ...] = ()  # the other operations that it calls
     shapes: tuple[tuple[int, int], ...] = ()  # if it is tested on plain problems of these only
 
+    def __reduce__(self) -> tuple[Callable[[Operation, str], Law], tuple[Operation, str]]:
+        """By name, since a worker sends back each law that failed, and its needs are closures."""
+        return _law_of, (self.operation, self.claim)
+
     @property
     def claim(self) -> str:
         return self.run.__name__
@@ -130,3 +134,7 @@ class Law:
             return f"needs {' and '.join(map(str, self.uses))} too"
         unmet = (need for need in self.needs if not need.holds(declaration, self.operation))
         return next((need.reason for need in unmet), None)
+
+
+def _law_of(operation: Operation, claim: str) -> Law:
+    return operation.laws[claim]

@@ -64,6 +64,7 @@ WEAKNESSES = {
         ROWS,
     ),
     **_each("loo_by_inverse cv_by_downdating cv_by_hat_blocks", {"wide", "high_leverage"} | MEANS),
+    **_each("fitted_from_residuals", {"heavy_penalty"}, set()),
     **_each("fitted_by_inverse", {"wide"} | MEANS),
     **_each("gcv_by_spectrum", {"wide"}, ROWS),
     **_each("lsqr lsmr conjugate_gradients", {"collinear", "uneven_columns"}),
