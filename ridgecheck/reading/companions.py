@@ -26,7 +26,7 @@ from ridgecheck.reading.options import MOST_IDENTIFIED, Option
 from ridgecheck.reading.proposing import with_single_rows
 from ridgecheck.reading.searching import Attempt, Search
 from ridgecheck.reading.sites import slots_of
-from ridgecheck.reading.trials import EXAMPLES, FIRST, posed
+from ridgecheck.reading.trials import EXAMPLES, FIRST, TELLING_CHOICES, posed
 
 SQUARING = re.compile(r"\*\* ?2\b|mse|squared?[_(]", re.I)
 # Any of these may give another choice from the same held-out errors, or other folds.
@@ -72,13 +72,23 @@ def read_between_batches(search: Search, option: Option) -> Option:
 
 
 def _choice_by_its_folds(search: Search, fit: Option) -> list[Option]:
-    """With one row to a fold, a choice by squared errors has to be that of leave-one-out."""
+    """With one row to a fold, a choice by squared errors is that of leave-one-out, or near it if
+    the columns are prepared before the folds are made."""
     if not SQUARING.search(search.source) or OTHER_CHOOSING.search(search.source):
         return []
     call = fit.call._replace(penalty="lams")
     calls = [call] if ONE_ROW_TO_A_FOLD in call.binding.fillers else with_single_rows(call)
     options = (each for one in calls for each in search.attempt(one).options)
-    return _likeliest_choices(options)[:1]
+    choices = _likeliest_choices(options)[:1]
+    return [each for each in choices if each.is_common or _is_far(search, each, fit)]
+
+
+def _is_far(search: Search, choice: Option, fit: Option) -> bool:
+    """Whether it is seldom the right one on tall problems."""
+    runs = [search.run(choice.call, each) for each in TELLING_CHOICES if each.n > 2 * each.p]
+    calls = Option(choice.call, choice.answer, [*choice.runs[:2], *runs]).calls
+    convention = (fit.match or fit.common).convention
+    return sum(misfit([call], convention) < LOOSE for call in calls) < len(calls) / 2
 
 
 def _likeliest_choices(options: Iterable[Option]) -> list[Option]:

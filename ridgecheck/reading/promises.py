@@ -105,10 +105,11 @@ def promised(
         found.add("multi_target")
     if many_are_right and response and re.search(r"Y|(targets|outputs|responses)$", response.name):
         found.add("multi_target")
+    is_offered = response and offers_many_targets(response.name, binding.site.text)
     if (
-        many_are_right is not None
-        and response
-        and offers_many_targets(response.name, binding.site.text)
+        is_offered
+        and many_are_right is not None
+        and _has_an_intercept_for_each(option, many, rerun)
     ):
         found.add("multi_target")
     for name, pattern in (("sparse", "sparse|csr|csc|spmatrix|sparray"), ("float32", "float32")):
@@ -119,6 +120,13 @@ def promised(
     if many_are_right and "multi_target" in found and _misplaces_penalties(option, many, rerun):
         found.add("per_target_lam")
     return found
+
+
+def _has_an_intercept_for_each(option: Option, many: Answer, rerun: Rerun) -> bool:
+    """Or none. In the documented form, another shape would be judged as it comes."""
+    y = option.runs[0].names["y"]
+    _, *intercepts = rerun(option.call, FIRST, y=np.c_[y, y]).values(many) or [None]
+    return not many.is_verbatim or all(each.shape == (2,) for each in intercepts)
 
 
 def _misplaces_penalties(option: Option, many: Answer, rerun: Rerun) -> bool:

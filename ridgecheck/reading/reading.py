@@ -39,7 +39,7 @@ class Adapter(NamedTuple):
 
 
 def _held_to_its_score(call: Call, answer: Answer) -> list[str]:
-    if not call.score or call.takes_weights:
+    if not call.score or call.takes_weights or call.penalty == "lams":
         return []
     kind, returned = call.score
     predictions = answer.results.replace("coef", "X_new @ coef").replace(",", " +")
