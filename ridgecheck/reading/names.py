@@ -96,7 +96,8 @@ CENTRES = re.compile(r"mean|mu|cent|bar|avg|^(?:xm|mx|m)_?$", re.I)
 HELD_OUT = re.compile(r"fold|array_split|_val(id\w*)?\b", re.I)
 ITERATING = re.compile(
     r"\b(lsqr|lsmr|cg|cgs|bicg\w*|minres|l?gmres|minimize|least_squares|LBFGS)\(|"
-    r"\b(if|while)\b.*[<>].*tol|range\(.*(iter|epoch|steps)|solver ?= ?.(sparse_cg|saga?|lsqr|lbfgs)"
+    r"\b(if|while)\b.*[<>].*tol|range\(.*(iter|epoch|steps)|"
+    r"solver ?= ?.(sparse_cg|saga?|lsqr|lbfgs)"
 )
 FACTORISING = re.compile(r"(solve\w*|inv|lstsq|chol\w*|svd|eigh|\bqr)\(|Ridge\w*\((?!.*solver)")
 SCALING = re.compile(r"std|[Ss]cale|[Ss]tandardi")

@@ -85,7 +85,9 @@ def with_many_targets(option: Option, rerun: Rerun) -> tuple[Answer, bool | None
             column = rerun(option.call, FIRST, y=y[:, None]).values(answer)
             keeps_axis = bool(column) and column[0].shape == (*single.shape, 1)
             answer = answer._replace(is_exact_shape=answer.is_exact_shape and keeps_axis)
-        got = run.values(answer)[0]
+        got, *intercepts = run.values(answer)
+        if answer.is_verbatim and any(each.shape == (1, 2) for each in intercepts):
+            return answer, None  # right in its own way, but not in the documented one
         if (
             got.shape == (*single.shape, 2)
             and 2 in (shape[0], shape[-1])
@@ -106,11 +108,7 @@ def promised(
     if many_are_right and response and re.search(r"Y|(targets|outputs|responses)$", response.name):
         found.add("multi_target")
     is_offered = response and offers_many_targets(response.name, binding.site.text)
-    if (
-        is_offered
-        and many_are_right is not None
-        and _has_an_intercept_for_each(option, many, rerun)
-    ):
+    if is_offered and many_are_right is not None:
         found.add("multi_target")
     for name, pattern in (("sparse", "sparse|csr|csc|spmatrix|sparray"), ("float32", "float32")):
         if design and re.search(pattern, design.annotation):
@@ -120,13 +118,6 @@ def promised(
     if many_are_right and "multi_target" in found and _misplaces_penalties(option, many, rerun):
         found.add("per_target_lam")
     return found
-
-
-def _has_an_intercept_for_each(option: Option, many: Answer, rerun: Rerun) -> bool:
-    """Or none. In the documented form, another shape would be judged as it comes."""
-    y = option.runs[0].names["y"]
-    _, *intercepts = rerun(option.call, FIRST, y=np.c_[y, y]).values(many) or [None]
-    return not many.is_verbatim or all(each.shape == (2,) for each in intercepts)
 
 
 def _misplaces_penalties(option: Option, many: Answer, rerun: Rerun) -> bool:
