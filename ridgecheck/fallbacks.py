@@ -19,6 +19,9 @@ from ridgecheck.errors import NoVerdict
 if TYPE_CHECKING:
     from ridgecheck.judge import Judgement
 
+# Fitted values this many times the size of y come from dividing by a pivot of noise.
+BLOW_UP = 1e3
+
 
 def falls_back(made: Judgement, look: Look) -> bool:
     if (lost := _lost_in_strong_directions(made)) is None:
@@ -54,4 +57,8 @@ def _lost_in_strong_directions(made: Judgement) -> Array | None:
         Z = (X - means) / size
         moved: Array = Z.T @ (Z @ (scale * (first.got - first.quantity.exact)))
         cut = sqrt(level * p) * truth.raw_response / size + level * norm(scale * first.got)
+        has_blown_up = size * norm(Z @ (scale * first.got)) > BLOW_UP * truth.raw_response
+        # The copies do not change how the ones are rounded, so beside those even noise may repeat.
+        if has_ones and (has_blown_up or norm(X) < sqrt(n)):
+            return None
         return moved if norm(moved) > cut * (1 + norm(means)) * design.scale_spread**2 else None

@@ -16,6 +16,7 @@ from ridgecheck.problems.problem import Problem
 DECLINES = "it declines "
 # More rows than this are not too few.
 FEW_ROWS = 9
+FEW_PENALTIES = 2
 
 
 def declined(solver: Solver, problem: Problem, reply: Reply) -> str:
@@ -50,6 +51,8 @@ def _kinds(problem: Problem) -> Iterator[tuple[str, list[Problem]]]:
     plain = [example(operation, *sizes) for sizes in ((12, 3, 0.6), (31, 5, 2.7))]
     if (y == y[0]).all(axis=0).any():
         yield "a constant y", [each.but(y=0 * each.y + bool(y.any())) for each in plain]
+    if "lams" in operation.labels and (count := len(problem.lams)) <= FEW_PENALTIES:
+        yield "too few penalties", [each.but(lams=each.lams[:count]) for each in plain]
     if problem.layout in INTEGER_LAYOUTS and operation.penalty:
         whole = ({operation.penalty: np.ceil(getattr(each, operation.penalty))} for each in plain)
         yield (

@@ -5,7 +5,9 @@ from functools import partial
 import numpy as np
 import pytest
 
+from ridgecheck import Candidate
 from tests.checking import quick
+from tests.zoo.as_written import slopes
 from tests.zoo.correct_fits import svd
 
 judged = partial(quick, only=["*_oracle", "returns", "*_shape"])
@@ -73,3 +75,15 @@ def test_it_passes_on_the_rest_and_the_headline_says_what_it_declines(candidate,
 @pytest.mark.sampled(3)
 def test_anything_else_fails(candidate):
     assert judged(candidate).verdict == "failed"
+
+
+@pytest.mark.parametrize(("fewest", "verdict"), [(3, "passed"), (5, "failed")])
+def test_a_path_may_refuse_a_grid_of_one_or_two(fewest, verdict):
+    def path(X, y, lams):
+        if len(lams) < fewest:
+            raise ValueError("give more penalties")
+        return np.array([slopes(X, y, lam) for lam in lams])
+
+    report = judged(Candidate(path=path))
+    assert report.verdict == verdict
+    assert "it declines too few penalties" in repr(report)

@@ -108,9 +108,9 @@ _DERIVED = {
     r"e(ig(en)?)?vec(tor)?s": Filler(f"{_EIGH}[1]", "matrix"),
     rf"n|m|count|observations|{_COUNT}(samples?|rows|obs|train|points|examples)": ROWS,
     rf"p|d|dim|{_COUNT}(feat\w*|cols|columns|dims?|inputs?)": Filler("{p}"),
-    r"(in(put)?|feat(ure)?|state)(dim|size|features)": Filler("{p}"),
+    r"(in(put)?|feat(ure)?|state|x)(dim|size|features)": Filler("{p}"),
     rf"(d|dim|{_COUNT})in|dx": Filler("{p}"),
-    rf"{_COUNT}(outputs?|targets)|(out(put)?|target)(dim|size|features)|(d|dim|n)out|dy": Filler(
+    rf"{_COUNT}(outputs?|targets)|(out(put)?|target|y)(dim|size|features)|(d|dim|n)out|dy": Filler(
         "y.size // len(y)"
     ),
     r"(feat(ure)?|col(umn)?|var(iable)?)?names": _NAMES,
@@ -119,7 +119,7 @@ _DERIVED = {
     r"fold|(fold|group)(ids?|of|labels?|idx|index|assign\w*)|groups?|grp": _LABELS,
     r"(train(ing)?)?(data(set)?|table)": Filler("np.c_[{X}, {y}]", "matrix", True),
     r"(train(ing)?)?(df|frame|dataframe)(train)?|train|panel": _FRAME,
-    r"(verbose|plot|show|debug|display).*": Filler("False"),
+    r"(verbose|plot|show|debug|display).*|(use|prefer)(gpu|cuda)": Filler("False"),
 }
 
 LINEAR_KERNELS = (

@@ -26,7 +26,7 @@ _QUALIFIERS = (
 )
 _UNSEEN = (
     r"(?:test(?:ing)?|te|ts|tst|new|val(?:id(?:ation)?)?|va|vl|pred\w*|star|eval\w*|query|dev|"
-    r"h[eo]ld(?:out)?|ho|oos|future|apply)"
+    r"h[eo]ld(?:out)?|ho|oos|future|apply|sel(?:ect(?:ion)?)?|tune|calib\w*)"
 )
 _X = (
     r"(?:t?x+[sc]?|a|phi|h|feat(?:ure)?s?|inputs?|design|predictors?|covariates|regressors|"

@@ -252,7 +252,7 @@ def float32_step_behind_a_float64_result(X, y, lam):
 # Where a factorisation fails.
 
 
-def falling_back(name, instead, dtype=float):
+def falling_back(name, instead, dtype=float, ones=False):
     def fit(X, y, lam):
         X, y = X.astype(dtype), y.astype(dtype)
         system = X.T @ X + dtype(lam) * np.eye(X.shape[1], dtype=dtype)
@@ -261,12 +261,17 @@ def falling_back(name, instead, dtype=float):
         except np.linalg.LinAlgError:
             return instead(system, X.T @ y)
 
-    FAULTS[name] = Candidate(fit=fit)
+    def with_ones(X, y, lam):
+        theta = fit(np.c_[X, np.ones(len(X))], y, lam)
+        return theta[:-1], theta[-1]
+
+    FAULTS[name] = Candidate(fit=with_ones, intercept="penalized") if ones else Candidate(fit=fit)
 
 
 falling_back("zeros_if_cholesky_fails", lambda A, b: 0 * b)
 falling_back("zeros_if_cholesky_fails_in_float32", lambda A, b: 0 * b, np.float32)
 falling_back("diagonal_if_cholesky_fails", lambda A, b: b / A.diagonal())
+falling_back("zeros_beside_ones_if_cholesky_fails", lambda A, b: 0 * b, ones=True)
 falling_back(
     "large_jitter_if_cholesky_fails",
     lambda A, b: np.linalg.solve(A + 1e-3 * A.trace() * np.eye(len(A)), b),
