@@ -38,27 +38,35 @@ def falls_back(made: Judgement, look: Look) -> bool:
 def _lost_in_strong_directions(made: Judgement) -> Array | None:
     """Z'Z times the error, if that is more than rounding explains.
 
-    A cutoff on the Gram matrix drops directions whose singular value s is below sqrt(level) |X|.
-    Each moves Z'Z b by s |y| at most. Beside a column of ones, |X| includes that, and eliminating
-    the intercept multiplies by 1 + |mean|. A backward error adds level |X|^2 |b|. The solver may
-    work in other units of the columns than the penalty does."""
-    if not (made.comparisons and made.is_finite and made.expected.solved):
+    With size^2 = |X|^2 + lam, a cutoff drops directions whose singular value s is below
+    sqrt(level) size, and each moves Z'Z b by s |y| at most. A backward error adds level size^2 |b|.
+    Eliminating an intercept multiplies both by 1 + |mean|. The solver may also work in other units
+    of the columns than the penalty does.
+    """
+    if not _is_a_plain_fit(made):
         return None
     first, truth = made.comparisons[0], made.expected.solved[0]
     design, (n, p) = truth.design, made.problem.X.shape
-    is_plain = made.problem.sample_weight is None and first.got.shape == (p,)
-    if not (is_plain and first.quantity.name == "coef"):
-        return None
     X, has_ones = design.X[:, :p], design.free_intercept or design.ones_column
     scale = 1.0 if design.scale is None else design.scale[:p]
-    level, size = cutoff_level(made), hypot(design.raw_norm, sqrt(n) * has_ones)
+    level, size = cutoff_level(made), hypot(design.raw_norm, sqrt(n) * has_ones, sqrt(truth.lam))
     with np.errstate(all="ignore"):
-        means = X.mean(axis=0) * has_ones
+        means, got = X.mean(axis=0) * has_ones, scale * first.got
         Z = (X - means) / size
-        moved: Array = Z.T @ (Z @ (scale * (first.got - first.quantity.exact)))
-        cut = sqrt(level * p) * truth.raw_response / size + level * norm(scale * first.got)
-        has_blown_up = size * norm(Z @ (scale * first.got)) > BLOW_UP * truth.raw_response
+        has_blown_up = size * norm(Z @ got) > BLOW_UP * truth.raw_response
         # The copies do not change how the ones are rounded, so beside those even noise may repeat.
         if has_ones and (has_blown_up or norm(X) < sqrt(n)):
             return None
+        moved: Array = Z.T @ (Z @ (got - scale * first.quantity.exact))
+        cut = sqrt(level * p) * truth.raw_response / size + level * norm(got)
         return moved if norm(moved) > cut * (1 + norm(means)) * design.scale_spread**2 else None
+
+
+def _is_a_plain_fit(made: Judgement) -> bool:
+    """Finite coefficients for one target, one penalty and no weights."""
+    problem = made.problem
+    is_fit = problem.operation.results[0] == "coef" and problem.operation.penalty == "lam"
+    is_plain = problem.sample_weight is None and problem.y.ndim == 1
+    return (
+        is_fit and is_plain and bool(made.comparisons and made.expected.solved) and made.is_finite
+    )

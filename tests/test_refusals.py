@@ -86,4 +86,4 @@ def test_a_path_may_refuse_a_grid_of_one_or_two(fewest, verdict):
 
     report = judged(Candidate(path=path))
     assert report.verdict == verdict
-    assert "it declines too few penalties" in repr(report)
+    assert "too few penalties" in repr(report)

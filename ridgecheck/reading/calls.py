@@ -108,15 +108,16 @@ class Call(NamedTuple):
     @property
     def reads_shapes(self) -> bool:
         """It needs X and y by themselves, even if the data come as a list of them."""
-        values = (self.penalty, *self.binding.fillers)
-        return any(isinstance(each, Filler) and each.reads_data for each in values)
+        return any(each.reads_data for each in self._fillers)
 
     @property
     def lacks_columns(self) -> bool:
         """It is given a kernel alone, and yet needs X."""
-        values = (self.penalty, *self.binding.fillers)
-        needs_them = any(isinstance(each, Filler) and each.reads_columns for each in values)
-        return self.design == "K" and needs_them
+        return self.design == "K" and any(each.reads_columns for each in self._fillers)
+
+    @property
+    def _fillers(self) -> list[Filler]:
+        return [each for each in (self.penalty, *self.binding.fillers) if isinstance(each, Filler)]
 
     @property
     def modules(self) -> list[str]:

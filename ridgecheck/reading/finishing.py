@@ -118,9 +118,8 @@ def _limits(options: Sequence[Option]) -> Iterator[str]:
     operations = [each.operation for each in options]
     if options[0].call.looks_inside:
         yield "the score that it returns was checked on data of ordinary scale only"
-    if any(
-        ONE_ROW_TO_A_FOLD in each.call.binding.fillers and each.operation.refits for each in options
-    ):
+    refitting = (each.call for each in options if each.operation.refits)
+    if any(ONE_ROW_TO_A_FOLD in call.binding.fillers for call in refitting):
         yield "its folds were checked with one row to each only"
     if TUNED in operations and SELECT not in operations:
         yield "which penalty it chooses was not checked"

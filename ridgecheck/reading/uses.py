@@ -91,9 +91,8 @@ def fixed_penalties(nodes: Sequence[ast.AST]) -> dict[str, ast.expr]:
             case _:
                 continue
         if isinstance(value, ast.BinOp) and isinstance(value.op, ast.Mult):  # a relative grid
-            value = next(
-                (each for each in (value.left, value.right) if _calls(each, SPACED)), value
-            )
+            factors = value.left, value.right
+            value = next((each for each in factors if _calls(each, SPACED)), value)
         ends = value.args[:2] if _calls(value, SPACED) else [value]
         parts = [part for each in ends for part in ast.walk(each)]
         has_number = any(type(getattr(part, "value", None)) in (int, float) for part in parts)
