@@ -74,7 +74,7 @@ def find_cliff(solver: Solver, made: Judgement, look: Look) -> str:
     return ""
 
 
-def nudged(problem: Problem, expected: Expected, copy: int) -> Problem:
+def _nudged(problem: Problem, expected: Expected, copy: int) -> Problem:
     """Other units, which change every rounding but keep zeros, ties and the conditioning."""
     step = copy * sqrt(2 * expected.rounding.precision.unit) * 0.7390851
     return problem.scaled(1 + step, 1 + step * 1.6180339)
@@ -183,7 +183,7 @@ def _confirmed(hard: Problem, easy: Problem, look: Look, jump: float) -> Problem
     lowest, highest = min(height(first), height(again)), -np.inf
     is_erratic = not _same_error(first, again.comparisons)
     for copy in range(1, COPIES + 1):
-        above, below = (look(nudged(each, first.expected, copy)) for each in (hard, easy))
+        above, below = (look(_nudged(each, first.expected, copy)) for each in (hard, easy))
         lowest, highest = min(lowest, height(above)), max(highest, height(below))
         if lowest - highest < jump or not _beyond_cutoffs(above):
             return None

@@ -1,7 +1,7 @@
 """Telling a breakdown from a wrong answer that is put in its place, such as zeros in an `except`.
 
 Where the Gram matrix has no digits left, a fit may be lost in the weak directions of X. It is not
-lost in the strong ones, unless by noise, which changes with the last digits of the input.
+lost in the strong ones, unless by noise, which changes with the units of the input.
 """
 
 from __future__ import annotations
@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ridgecheck.arrays import Array, norm
-from ridgecheck.cliffs import COPIES, REPEATS_WITHIN, Look, cutoff_level, nudged
+from ridgecheck.cliffs import REPEATS_WITHIN, Look, cutoff_level
 from ridgecheck.errors import NoVerdict
 
 if TYPE_CHECKING:
@@ -21,12 +21,15 @@ if TYPE_CHECKING:
 
 # Fitted values this many times the size of y come from dividing by a pivot of noise.
 BLOW_UP = 1e3
+# Far enough apart to change even a result that cancellation has left with a few bits.
+OTHER_UNITS = tuple(2 ** (step / 7.3) for step in range(1, 7))
+LEAST_SIDE = 3
 
 
 def falls_back(made: Judgement, look: Look) -> bool:
     if (lost := _lost_in_strong_directions(made)) is None:
         return False
-    copies = (look(nudged(made.problem, made.expected, copy)) for copy in range(1, COPIES + 1))
+    copies = (look(made.problem.scaled(factor, factor)) for factor in OTHER_UNITS)
     with suppress(NoVerdict):
         return all(
             again is not None and norm(again - lost) < REPEATS_WITHIN * norm(lost)
@@ -36,7 +39,7 @@ def falls_back(made: Judgement, look: Look) -> bool:
 
 
 def _lost_in_strong_directions(made: Judgement) -> Array | None:
-    """Z'Z times the error, if that is more than rounding explains.
+    """Z'Z times the error, over size |y|, if that is more than rounding explains.
 
     With size^2 = |X|^2 + lam, a cutoff drops directions whose singular value s is below
     sqrt(level) size, and each moves Z'Z b by s |y| at most. A backward error adds level size^2 |b|.
@@ -57,16 +60,17 @@ def _lost_in_strong_directions(made: Judgement) -> Array | None:
         # The copies do not change how the ones are rounded, so beside those even noise may repeat.
         if has_ones and (has_blown_up or norm(X) < sqrt(n)):
             return None
-        moved: Array = Z.T @ (Z @ (got - scale * first.quantity.exact))
-        cut = sqrt(level * p) * truth.raw_response / size + level * norm(got)
+        moved: Array = Z.T @ (Z @ (got - scale * first.quantity.exact)) * size / truth.raw_response
+        cut = sqrt(level * p) + level * norm(got) * size / truth.raw_response
         return moved if norm(moved) > cut * (1 + norm(means)) * design.scale_spread**2 else None
 
 
 def _is_a_plain_fit(made: Judgement) -> bool:
-    """Finite coefficients for one target, one penalty and no weights."""
-    problem = made.problem
-    is_fit = problem.operation.results[0] == "coef" and problem.operation.penalty == "lam"
-    is_plain = problem.sample_weight is None and problem.y.ndim == 1
-    return (
-        is_fit and is_plain and bool(made.comparisons and made.expected.solved) and made.is_finite
-    )
+    """Finite coefficients for one target, one penalty and no weights. On a thin or a sparse X, a
+    sum can cancel to the same exact zero in any units."""
+    problem, operation = made.problem, made.problem.operation
+    if operation.results[0] != "coef" or operation.penalty != "lam" or problem.y.ndim > 1:
+        return False
+    is_full = min(problem.X.shape) >= LEAST_SIDE and problem.X.all()
+    is_answered = made.comparisons and made.expected.solved and made.is_finite
+    return bool(is_full and is_answered and problem.sample_weight is None)
