@@ -132,8 +132,9 @@ def _beyond_cutoffs(made: Judgement) -> bool:
     is_lower = norm(miss.comparison.got) <= (1 + REPEATS_WITHIN) * norm(
         miss.comparison.quantity.exact
     )
-    if is_lower and made.problem.operation.is_from_an_inverse:
-        singular = max(singular, level * expected.iteration_condition)
+    if made.problem.operation.is_from_an_inverse:
+        shaken = level * expected.iteration_condition  # its relative change, to first order
+        reach, singular = max(reach, shaken * (shaken < 1)), max(singular, shaken * is_lower)
     is_intercept = miss.comparison.quantity.name == "intercept"
     if made.problem.operation.is_from_residuals:  # which are what is left of y after cancellation
         reach *= (

@@ -278,6 +278,14 @@ falling_back(
 )
 
 
+@fault("posterior", intercept="free")
+def posterior_a_tenth_too_large_in_small_units(X, y, lam):
+    """Rounding beside a column of ones moves it there too, but by less."""
+    Z = X - X.mean(axis=0)
+    inverse = svd(np.r_[Z, lam**0.5 * np.eye(X.shape[1])], np.eye(len(X) + X.shape[1]), 0.0)
+    return inverse @ inverse.T * (1.1 if 1e-11 < lam < 1e-7 else 1)
+
+
 # Where there was no verdict.
 
 
